@@ -1,0 +1,1 @@
+"""Configs, models and pipelines. These files are copied into every checkpoint."""

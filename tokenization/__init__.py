@@ -1,0 +1,1 @@
+"""Text in, ids out. These files are copied into every checkpoint."""

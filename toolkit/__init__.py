@@ -1,0 +1,1 @@
+"""Relation extraction, Chinese first, as native Hugging Face models."""

@@ -1,0 +1,1 @@
+"""Prediction, evaluation and extraction with saved models."""

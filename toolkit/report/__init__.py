@@ -1,0 +1,1 @@
+"""Pages and plots for looking at results."""

@@ -1,0 +1,1 @@
+"""Training runs: arguments, batches, metrics and what a run leaves behind."""
