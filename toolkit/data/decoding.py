@@ -1,0 +1,110 @@
+"""Files and standard input, as bytes and as numbered lines of text."""
+
+import io
+import logging
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from ..errors import InputError
+from .limits import MAX_LINE_LENGTH
+
+logger = logging.getLogger(__name__)
+
+Source = str | PathLike[str]
+Line = tuple[int, str]
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+SAMPLE_SIZE = 1 << 16
+BYTE_ORDER_MARK = "\ufeff"
+NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # undecodable bytes arrive as these surrogates
+
+
+def source_name(source: Source) -> str:
+    return "<stdin>" if source == "-" else str(source)
+
+
+@contextmanager
+def open_bytes(source: Source) -> Iterator[IO[bytes]]:
+    """A seekable stream. Pipes are copied to a temporary file, since formats are told by looking ahead."""
+    with ExitStack() as stack:
+        try:
+            stream: IO[bytes] = sys.stdin.buffer if source == "-" else stack.enter_context(Path(source).open("rb"))
+        except OSError as error:
+            raise InputError(f"{source}: {str(error.strerror).lower()}") from None
+        if source == "-" or not stream.seekable():
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            stream = copy
+        yield stream
+
+
+def decode(stream: IO[bytes], name: str, encoding: str | None = None) -> IO[str]:
+    """The stream as text with its line ends kept. Read it with `read_piece`, which reports bad bytes."""
+    if encoding is None:
+        # The threshold is out of reach because rare characters and markup are no evidence against an encoding.
+        match = from_bytes(_telling_sample(stream), cp_isolation=ENCODINGS, threshold=100).best()
+        encoding = match.encoding if match else ENCODINGS[0]
+        if encoding == "gb18030":
+            logger.info("%s: read as GB18030 (--encoding names another)", name)
+    stream.seek(0)
+    try:
+        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")  # type: ignore[type-var]
+        if text.read(1) != BYTE_ORDER_MARK:
+            text.seek(0)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{name}: cannot be read as {encoding}: {error}") from None
+    return text
+
+
+def _telling_sample(stream: IO[bytes]) -> bytes:
+    """The first block that is not plain ASCII, cut between characters, so that memory stays flat."""
+    while (block := stream.read(SAMPLE_SIZE)) and block.isascii():
+        pass
+    if b"\0" not in block:
+        return block + stream.readline(4 * MAX_LINE_LENGTH)
+    splits_surrogate_pair = any(0xD8 <= byte <= 0xDB for byte in block[-2:])
+    return block + stream.read(2 * splits_surrogate_pair)
+
+
+def read_piece(text: IO[str], name: str, line: int, size: int, *, one_line: bool = False) -> str:
+    """Up to `size` more characters, the first of which is on `line`."""
+    try:
+        piece = text.readline(size) if one_line else text.read(size)
+    except UnicodeError:
+        raise InputError(f"{name}:{line}: the text is cut off or damaged after this line") from None
+    if fault := NOT_TEXT.search(piece):
+        line += piece.count("\n", 0, fault.start())
+        raise InputError(f"{name}:{line}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8, or pass --encoding")
+    return piece
+
+
+def numbered_lines(text: IO[str], name: str) -> Iterator[Line]:
+    """Each line with its line end, counted from 1."""
+    number = 1
+    while line := read_piece(text, name, number, MAX_LINE_LENGTH + 1, one_line=True):
+        if len(line) > MAX_LINE_LENGTH:
+            raise InputError(f"{name}:{number}: the line is longer than the limit of {MAX_LINE_LENGTH:,} characters")
+        # Files that were joined with `cat` have a mark at each seam.
+        yield number, line.removeprefix(BYTE_ORDER_MARK)
+        number += 1
+
+
+@contextmanager
+def open_text(source: Source, encoding: str | None = None) -> Iterator[IO[str]]:
+    with open_bytes(source) as stream:
+        yield decode(stream, source_name(source), encoding)
+
+
+def read_whole(source: Source, encoding: str | None = None) -> str:
+    with open_text(source, encoding) as text:
+        return read_piece(text, source_name(source), 1, -1)

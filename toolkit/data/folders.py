@@ -1,0 +1,40 @@
+"""Which files of a folder are input."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from .decoding import Source
+
+BRAT_EXTENSIONS = (".ann",)
+TEXT_EXTENSIONS = (".txt", ".text", ".md", ".jsonl", ".json", ".ndjson")
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Every file at any depth, in a fixed order, without the hidden ones that editors and archivers leave."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+
+
+def brat_annotations(source: Source) -> list[Path]:
+    """The .ann files that `source` means: a folder's, itself, or the one beside a text. Other sources have none."""
+    path = Path(source)
+    if path.is_dir():
+        return [file for file in visible_files(path) if file.suffix in BRAT_EXTENSIONS]
+    if path.suffix in (".txt", *BRAT_EXTENSIONS) and path.with_suffix(".ann").is_file():
+        return [path.with_suffix(".ann")]
+    return []
+
+
+def reads_file(source: Source, file: Path) -> bool:
+    """Whether reading `source` may open `file`, under any of its names."""
+    if source == "-":
+        with suppress(OSError, ValueError):  # standard input need not be a real file
+            return os.path.samestat(os.fstat(sys.stdin.fileno()), file.stat())
+        return False
+    path, annotations = Path(source), brat_annotations(source)
+    read = [path, *annotations, *(annotation.with_suffix(".txt") for annotation in annotations)]
+    if path.is_dir():
+        read += [text for text in visible_files(path) if text.suffix.lower() in TEXT_EXTENSIONS]
+    return any(other.exists() and other.samefile(file) for other in read)

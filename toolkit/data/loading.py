@@ -1,0 +1,42 @@
+"""Rows as a `datasets.Dataset`."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+from datasets import Dataset, Features, Value
+
+from .decoding import Source
+from .example import Row
+from .options import ReadOptions
+from .reading import checked, read_rows
+
+MENTION = {"text": Value("string"), "start": Value("int64"), "end": Value("int64"), "type": Value("string")}
+RELATION_FEATURES = Features(
+    text=Value("string"), head=MENTION, tail=MENTION, relation=Value("string"), source=Value("string")
+)
+BATCH_SIZE = 10_000
+
+
+def build_dataset(records: Iterable[dict[str, Any]], features: Features) -> Dataset:
+    """Built in memory, so that no cache can serve the rows of a file that has since changed."""
+    records, schema = iter(records), features.arrow_schema
+    batches = iter(lambda: list(islice(records, BATCH_SIZE)), [])
+    return Dataset(pa.Table.from_batches((pa.RecordBatch.from_pylist(batch, schema) for batch in batches), schema))
+
+
+def to_dataset(rows: Iterable[Row]) -> Dataset:
+    """The good rows, with the columns text, head, tail, relation and source."""
+    records = (
+        example._asdict() | {"head": example.head._asdict(), "tail": example.tail._asdict(), "source": row.source}
+        for row in rows
+        if (example := row.example) and not row.error
+    )
+    return build_dataset(records, RELATION_FEATURES)
+
+
+def load_relations(source: Source, **options: Any) -> Dataset:
+    """The examples of a file, a brat folder or a Hub data set. `options` are the fields of `ReadOptions`."""
+    read_options = ReadOptions(**options)
+    return to_dataset(checked(read_rows(source, read_options), read_options.skip_invalid))
