@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..errors import InputError
 from .options import ReadOptions
-from .record import brief
+from .record import Record, brief
 
 _ENTITY_NAMES = {
     "head": "head h headentity subject subj subjectentity entity1 ent1 e1 arg1 firstentity sourceentity "
@@ -68,8 +68,7 @@ def find_columns(names: Iterable[str], options: ReadOptions, source: str) -> dic
     found = candidates(names, options)
     for role, matches in found.items():
         if len(matches) > 1:
-            fix = f"choose one with --{role}_column" if role in NAMEABLE_ROLES else "rename one"
-            raise InputError(f"{source}: columns {' and '.join(map(repr, matches))} could each be the {role}; {fix}")
+            raise InputError(f"{source}: {_describe_ambiguous(role, matches)}")
     return {role: name for role, (name,) in found.items()}
 
 
@@ -86,3 +85,23 @@ def describe_missing(roles: Sequence[str], names: Iterable[str], options: ReadOp
     flags = ", ".join(f"--{role}_column" for role in roles)
     listed = ", ".join(brief(name) for name in list(names)[:20]) or "none"
     return f"no {wanted} column (found {listed}); name it with {flags}"
+
+
+def find_text(record: Record, options: ReadOptions) -> str:
+    """The text of a record that is a whole document. A ValueError says why it has none."""
+    if record.error:
+        raise ValueError(record.error)
+    matches = candidates(record.fields, options).get("text")
+    if not matches:
+        raise ValueError(describe_missing(["text"], record.fields, options))
+    if len(matches) > 1:
+        raise ValueError(_describe_ambiguous("text", matches))
+    text = record.fields[matches[0]]
+    if not isinstance(text, str):
+        raise ValueError(f"the text should be a string, not {brief(text)}")
+    return text
+
+
+def _describe_ambiguous(role: str, matches: list[str]) -> str:
+    fix = f"choose one with --{role}_column" if role in NAMEABLE_ROLES else "rename one"
+    return f"columns {' and '.join(map(repr, matches))} could each be the {role}; {fix}"

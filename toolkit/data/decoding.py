@@ -24,6 +24,7 @@ Line = tuple[int, str]
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 SAMPLE_SIZE = 1 << 16
+OPENING_LENGTH = 4096
 BYTE_ORDER_MARK = "\ufeff"
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # undecodable bytes arrive as these surrogates
 
@@ -86,6 +87,14 @@ def read_piece(text: IO[str], name: str, line: int, size: int, *, one_line: bool
         line += piece.count("\n", 0, fault.start())
         raise InputError(f"{name}:{line}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8, or pass --encoding")
     return piece
+
+
+def peek(text: IO[str], name: str) -> str:
+    """The opening of a text that is still unread, and stays so."""
+    start = text.tell()
+    opening = read_piece(text, name, 1, OPENING_LENGTH)
+    text.seek(start)
+    return opening
 
 
 def numbered_lines(text: IO[str], name: str) -> Iterator[Line]:

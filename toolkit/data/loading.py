@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
-from datasets import Dataset, Features, Value
+from datasets import Dataset, Features, List, Value
 
 from .decoding import Source
 from .example import Row
@@ -16,6 +16,7 @@ MENTION = {"text": Value("string"), "start": Value("int64"), "end": Value("int64
 RELATION_FEATURES = Features(
     text=Value("string"), head=MENTION, tail=MENTION, relation=Value("string"), source=Value("string")
 )
+ENTITY_FEATURES = Features(text=Value("string"), entities=List(MENTION), source=Value("string"))
 BATCH_SIZE = 10_000
 
 

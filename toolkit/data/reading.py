@@ -1,14 +1,19 @@
 """Relation examples from any source, and what happens to bad rows."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InputError
+from .brat import is_brat, read_brat
 from .columns import describe_missing, find_columns, missing_roles
-from .decoding import Source
+from .decoding import Source, source_name
 from .delimited import delimited_records
+from .document import Document, log_counts
+from .document_pairs import document_rows
 from .example import Row
+from .json_documents import is_document, parse_document
 from .options import ReadOptions
 from .pair_records import read_example
 from .record import Record, free_name, with_columns
@@ -20,34 +25,49 @@ logger = logging.getLogger(__name__)
 def read_rows(source: Source, options: ReadOptions | None = None, *, labelled: bool = False) -> Iterator[Row]:
     """Every row of `source` in order, bad ones with `error` set. A fault of the whole file raises InputError."""
     options = options or ReadOptions()
+    counts: Counter[str] = Counter()
+    empty = True
+    for item in read_brat(source, options) if is_brat(source) else _rows_and_documents(source, options):
+        for row in document_rows(item, options, counts) if isinstance(item, Document) else (item,):
+            if labelled and row.example and row.example.relation is None:
+                row.example, row.error = None, _why_unlabelled(row)
+            empty = False
+            yield row
+    log_counts(source, counts)
+    if empty:
+        raise InputError(f"{source_name(source)}:1: no document has a relation, or two entities in one sentence")
+
+
+def _rows_and_documents(source: Source, options: ReadOptions) -> Iterator[Row | Document]:
     names: tuple[str, ...] | None = None
     for record in read_records(source, options, delimited_records):
         if names != (names := tuple(record.fields)):
             columns = find_columns(names, options, record.source)
             missing = missing_roles(columns, options)
-        if missing and not record.error:
-            record = record._replace(error=describe_missing(missing, names, options))
-        yield _pair_row(record, columns, labelled)
+        if missing and is_document(record):
+            yield parse_document(record, options)
+        elif missing and not record.error:
+            yield _pair_row(record._replace(error=describe_missing(missing, names, options)), columns)
+        else:
+            yield _pair_row(record, columns)
 
 
-def _pair_row(record: Record, columns: dict[str, str], labelled: bool) -> Row:
+def _pair_row(record: Record, columns: dict[str, str]) -> Row:
     fields, gold = record.fields, columns.get("relation", "relation")
     renamed = {} if gold == "relation" else {gold: "relation", "relation": free_name("relation", fields)}
     row = Row(record.source, {renamed.get(name, name): value for name, value in fields.items()}, error=record.error)
-    if row.error:
-        return row
-    try:
-        example = read_example({role: fields[name] for role, name in columns.items()})
-    except ValueError as error:
-        row.error = str(error)
-        return row
-    if not labelled or example.relation is not None:
-        row.example = example
-    elif "relation" in columns:
-        row.error = "the relation is empty"
-    else:
-        row.error = describe_missing(["relation"], fields, ReadOptions())
+    if not row.error:
+        try:
+            row.example = read_example({role: fields[name] for role, name in columns.items()})
+        except ValueError as error:
+            row.error = str(error)
     return row
+
+
+def _why_unlabelled(row: Row) -> str:
+    if "relation" in row.columns:
+        return "the relation is empty"
+    return describe_missing(["relation"], row.columns, ReadOptions())
 
 
 def checked(rows: Iterable[Row], skip_invalid: bool) -> Iterator[Row]:
@@ -56,7 +76,7 @@ def checked(rows: Iterable[Row], skip_invalid: bool) -> Iterator[Row]:
     skipped = 0
     for row in rows:
         if row.error and not skip_invalid:
-            raise InputError(f"{row.source}: {row.error} ({_count_bad(rows)}; --skip_invalid goes on without bad rows)")
+            raise InputError(f"{row.source}: {row.error} ({_count_bad(rows)}; --skip_invalid leaves bad rows out)")
         if row.error:
             skipped += 1
             logger.warning("skipped %s: %s", row.source, row.error)

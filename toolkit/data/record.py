@@ -47,3 +47,16 @@ def free_name(name: str, columns: dict[str, Any]) -> str:
     while name in columns:
         name = f"input_{name}"
     return name
+
+
+def with_class_names(value: Any, feature: Any) -> Any:
+    """`value` with class numbers as their names, by the `datasets` features that describe it (as plain data)."""
+    if not feature or not isinstance(feature, dict):
+        return value
+    if isinstance(value, dict):
+        return {key: with_class_names(item, feature.get(key)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_class_names(item, feature.get("feature")) for item in value]
+    if feature.get("_type") == "ClassLabel" and type(value) is int and value < len(feature["names"]):
+        return feature["names"][value] if value >= 0 else None  # test splits hide their labels as -1
+    return value

@@ -1,0 +1,82 @@
+"""One token a line, as records with a text and its entities: CoNLL columns of tags, and CoNLL-U's words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from .decoding import Line
+from .options import ReadOptions
+from .record import Record, brief
+from .tag_schemes import TAG, WORD, TagError, continues, tagged_spans
+from .tokens import join_tokens
+
+CONLLU_COLUMNS = 10
+CONLLU_ID = re.compile(r"\d+([-.]\d+)?\t")
+COLUMN_BREAK = re.compile("[ \t]+")  # not every space: a token may be a full-width one
+
+
+def conll_records(lines: Iterator[Line], name: str, options: ReadOptions) -> Iterator[Record]:
+    for block in _blocks(lines):
+        is_conllu = CONLLU_ID.match(block[0][1]) and block[0][1].count("\t") == CONLLU_COLUMNS - 1
+        try:
+            yield Record(f"{name}:{block[0][0]}", _words(block) if is_conllu else _tagged(block))
+        except TagError as error:
+            yield Record(f"{name}:{block[error.index][0]}", {}, str(error))
+
+
+def fields_from_tags(tokens: Sequence[str], tags: Sequence[str]) -> dict[str, Any]:
+    text, spans = join_tokens(tokens)
+    entities = [[spans[first][0], spans[after - 1][1], kind] for first, after, kind in tagged_spans(tags)]
+    return {"text": text, "entities": [entity for entity in entities if text[entity[0] : entity[1]].strip()]}
+
+
+def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    """The lines of each sentence. A break inside an entity, as ResumeNER has, is no break."""
+    pending: list[Line] = []
+    for is_sentence, group in groupby(lines, lambda line: bool(line[1].strip())):
+        block = [(number, line.rstrip("\r\n")) for number, line in group if not _is_comment(line)]
+        if not is_sentence or not block:
+            continue
+        if pending and not continues(pending[-1][1].split()[-1], block[0][1].split()[-1]):
+            yield pending
+            pending = []
+        pending += block
+    if pending:
+        yield pending
+
+
+def _is_comment(line: str) -> bool:
+    """A line that starts with # may also be that character and its tag."""
+    if line.startswith("#"):
+        cells = line.split()
+        return "=" in cells or len(cells) == 1 or not TAG.fullmatch(cells[-1])
+    return line.startswith("-DOCSTART-")
+
+
+def _tagged(block: list[Line]) -> dict[str, Any]:
+    """The token is in the first column, and its tag in the last."""
+    rows = [COLUMN_BREAK.split(line.rstrip()) for _, line in block]
+    for index, cells in enumerate(rows):
+        if len(cells) < 2:
+            raise TagError(index, f"expected a token and its tag, not {brief(block[index][1])}")
+        if not cells[0] and len(cells) > 2:
+            del cells[0]  # an indent, whereas a tag alone after spaces is the tag of a space
+    return fields_from_tags([cells[0] or " " for cells in rows], [cells[-1] for cells in rows])
+
+
+def _words(block: list[Line]) -> dict[str, Any]:
+    pieces, entities, end, covered = [], [], 0, 0
+    for index, (_, line) in enumerate(block):
+        cells = line.rstrip().split("\t")
+        if len(cells) != CONLLU_COLUMNS or not CONLLU_ID.match(line):
+            raise TagError(index, f"expected a word's number and {CONLLU_COLUMNS - 1} more columns of CoNLL-U")
+        first, _, last = cells[0].partition("-")
+        # Empty nodes (8.1) and the parts of a contraction (after 1-2) are not in the text.
+        if "." in first or int(first) <= covered:
+            continue
+        covered = int(last or first)
+        entities.append([end, end + len(cells[1]), WORD])
+        pieces.append(cells[1] if "SpaceAfter=No" in cells[-1].split("|") else cells[1] + " ")
+        end += len(pieces[-1])
+    return {"text": "".join(pieces).rstrip(" "), "entities": entities}
