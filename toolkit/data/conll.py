@@ -27,8 +27,8 @@ def conll_records(lines: Iterator[Line], name: str, options: ReadOptions) -> Ite
 
 def fields_from_tags(tokens: Sequence[str], tags: Sequence[str]) -> dict[str, Any]:
     text, spans = join_tokens(tokens)
-    entities = [[spans[first][0], spans[after - 1][1], kind] for first, after, kind in tagged_spans(tags)]
-    return {"text": text, "entities": [entity for entity in entities if text[entity[0] : entity[1]].strip()]}
+    entities = ((spans[first][0], spans[after - 1][1], kind) for first, after, kind in tagged_spans(tags))
+    return {"text": text, "entities": [[start, end, kind] for start, end, kind in entities if text[start:end].strip()]}
 
 
 def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 Source = str | PathLike[str]
 Line = tuple[int, str]
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+ENCODINGS = ["utf_8", "utf_16", "gb18030"]  # much UTF-8 is also valid GB18030, so the first that fits wins
 SAMPLE_SIZE = 1 << 16
 OPENING_LENGTH = 4096
 BYTE_ORDER_MARK = "\ufeff"
@@ -53,13 +53,13 @@ def decode(stream: IO[bytes], name: str, encoding: str | None = None) -> IO[str]
     """The stream as text with its line ends kept. Read it with `read_piece`, which reports bad bytes."""
     if encoding is None:
         # The threshold is out of reach because rare characters and markup are no evidence against an encoding.
-        match = from_bytes(_telling_sample(stream), cp_isolation=ENCODINGS, threshold=100).best()
-        encoding = match.encoding if match else ENCODINGS[0]
+        matches = from_bytes(_telling_sample(stream), cp_isolation=ENCODINGS, threshold=100)
+        encoding = min((match.encoding for match in matches), key=ENCODINGS.index, default=ENCODINGS[0])
         if encoding == "gb18030":
             logger.info("%s: read as GB18030 (--encoding names another)", name)
     stream.seek(0)
     try:
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")  # type: ignore[type-var]
+        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
         if text.read(1) != BYTE_ORDER_MARK:
             text.seek(0)
     except (LookupError, UnicodeError) as error:
@@ -85,7 +85,8 @@ def read_piece(text: IO[str], name: str, line: int, size: int, *, one_line: bool
         raise InputError(f"{name}:{line}: the text is cut off or damaged after this line") from None
     if fault := NOT_TEXT.search(piece):
         line += piece.count("\n", 0, fault.start())
-        raise InputError(f"{name}:{line}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8, or pass --encoding")
+        cause = "a NUL character, so binary or damaged" if fault[0] == "\0" else "not UTF-8, UTF-16 or GB18030 text"
+        raise InputError(f"{name}:{line}: {cause}; save the file as UTF-8, or pass --encoding")
     return piece
 
 

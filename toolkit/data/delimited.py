@@ -11,7 +11,7 @@ from .formulas import unguard
 from .limits import MAX_LINE_LENGTH, MAX_LINES_IN_ROW, MAX_ROWS_ABOVE_HEADER
 from .options import ReadOptions
 from .record import Record
-from .tables import Cells, find_header, is_headerless, no_header_error, table_records
+from .tables import Cells, find_header, headerless_fit, no_header_error, table_records
 
 DELIMITERS = "\t,;|"
 QUOTED_BY_SPREADSHEET = re.compile(r'"[^"]*(""[^"]*)+"')
@@ -28,8 +28,12 @@ def delimited_records(lines: Iterator[Line], name: str, options: ReadOptions) ->
             padded = f"{delimiter} " in opening[header.line - 1][1]
             body = (row for row in _quoted_rows(lines, delimiter, padded) if row.line != header.line)
             return table_records(name, header, body, options)
-    if is_headerless(_unquoted_rows(opening)):
+    fits = {delimiter: headerless_fit(rows, options) for delimiter, rows in readings.items()}
+    best = max(fits, key=fits.__getitem__)
+    if headerless_fit(_unquoted_rows(opening), options) >= max(fits[best], 1):
         return table_records(name, None, _unquoted_rows(lines), options)
+    if fits[best]:
+        return table_records(name, None, _quoted_rows(lines, best, padded=False), options)
     raise no_header_error(name, list(chain.from_iterable(readings.values())), options)
 
 

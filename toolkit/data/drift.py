@@ -52,7 +52,7 @@ def _find_shift(text: str, span: Quoted, expected: int, taken: set[Span]) -> int
     origin = span.fragments[0][0]
     for reach in (NEAR, FAR):
         low, high = max(0, origin + expected - reach), max(0, origin + expected + reach + len(anchor[0]))
-        found = []
+        found: list[int] = []
         position = text.find(anchor[0], low, high)
         while position >= 0 and len(found) < 2:
             if _fits(text, span, position - origin):

@@ -12,6 +12,7 @@ logger = logging.getLogger(__name__)
 
 HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)((:(?P<config>[\w.-]+))?:(?P<split>[\w.]+))?", re.ASCII)
 FILE_EXTENSION = re.compile(r"\.[A-Za-z]+$")
+REVISION = re.compile("@[0-9a-f]{40}")
 
 
 class HubSplit(NamedTuple):
@@ -42,8 +43,5 @@ def fetch_split(hub_id: str) -> HubSplit:
     except Exception as error:  # the network, the Hub and `datasets` each have errors of their own
         raise InputError(f"{hub_id}: no such file, and not readable as a Hub data set: {error}") from None
     logger.info("%s: reading the %s split", repository, split)
-    files = {
-        f"{repository}/{url.split('@')[-1].partition('/')[2]}": path
-        for url, path in zip(splits[split], paths, strict=True)
-    }
+    files = {REVISION.sub("", url): path for url, path in zip(splits[split], paths, strict=True)}
     return HubSplit(files, builder.info.features.to_dict() if builder.info.features else {})

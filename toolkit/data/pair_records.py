@@ -23,6 +23,8 @@ def read_example(values: dict[str, Any]) -> Example:
         text = values["text"] if isinstance(values["text"], str) else as_text(values["text"], "the text")
         if not text.strip():
             raise ValueError("the text is empty")
+        if text[0].isspace() and all(_counts_from_first_word(entity, text) for entity in (head, tail)):
+            text = text.strip()
         places = _place(head, text, "head"), _place(tail, text, "tail")
     else:
         text, token_spans = join_tokens([as_text(token, "a token") for token in as_list(values["tokens"], "tokens")])
@@ -52,7 +54,7 @@ def _read_entity(values: dict[str, Any], role: str) -> _Entity:
     start, end, span = values.get(f"{role}_start"), values.get(f"{role}_end"), values.get(f"{role}_span")
     if isinstance(name, dict):
         start, end, span = name.get("start", start), name.get("end", end), name.get("pos", span)
-        name, kind = name.get("text", name.get("name")), name.get("type", kind)
+        kind, name = name.get("type", kind), name.get("text", name.get("name"))
     elif isinstance(name, list | tuple):
         name, span = None, name
     if span:
@@ -66,6 +68,13 @@ def _read_entity(values: dict[str, Any], role: str) -> _Entity:
         as_offset(end, f"the {role}'s end"),
         as_text(kind, f"the {role}'s type") or None,
     )
+
+
+def _counts_from_first_word(entity: _Entity, text: str) -> bool:
+    """Whether the offset shows that the spaces before the text are padding, added after it was measured."""
+    if entity.start is None or text.startswith(entity.name, entity.start):
+        return False
+    return text.lstrip().startswith(entity.name, entity.start)
 
 
 def _place(entity: _Entity, text: str, role: str) -> str | Span:

@@ -24,10 +24,16 @@ def find_header(opening: Iterable[Cells], options: ReadOptions) -> Cells | None:
     return next((row for row in opening if not missing_roles(candidates(row.values, options), options)), None)
 
 
-def is_headerless(opening: Iterable[Cells]) -> bool:
-    """Whether some row is a head, a tail, a label, and a text that holds the first two."""
-    rows = (row.values for row in opening if _width(row.values) == len(HEADERLESS_COLUMNS))
-    return any(name.strip() and name.strip() in values[3] for values in rows for name in values[:2])
+def headerless_fit(opening: Iterable[Cells], options: ReadOptions) -> int:
+    """How many rows are a head, a tail, a label and a text that holds an entity. None are, under half a header."""
+    count = 0
+    for _, values, _ in opening:
+        names = (name.strip() for name in values[:2])
+        if _width(values) == len(HEADERLESS_COLUMNS) and any(name and name in values[3] for name in names):
+            count += 1
+        elif not count and len(candidates(values, options)) > 1:
+            return 0
+    return count
 
 
 def no_header_error(name: str, opening: Sequence[Cells], options: ReadOptions) -> InputError:
@@ -37,7 +43,7 @@ def no_header_error(name: str, opening: Sequence[Cells], options: ReadOptions) -
         return InputError(f"{name}:1: the file is empty")
     row = max(rows, key=lambda row: (len(candidates(row.values, options)), row.line == rows[0].line, len(row.values)))
     missing = missing_roles(candidates(row.values, options), options)
-    other_form = "without a header, rows need 4 tab-separated columns: head, tail, relation, text"
+    other_form = "without a header, rows need 4 columns: head, tail, relation, text"
     return InputError(f"{name}:{row.line}: {describe_missing(missing, row.values, options)}; {other_form}")
 
 

@@ -15,11 +15,11 @@ from ..errors import InputError
 from .limits import MAX_ROWS_ABOVE_HEADER, MAX_SHEET_ROWS
 from .options import ReadOptions
 from .record import Record, as_text
-from .tables import Cells, find_header, is_headerless, no_header_error, table_records
+from .tables import Cells, find_header, headerless_fit, no_header_error, table_records
 
 logger = logging.getLogger(__name__)
 
-ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_")  # how Excel writes a carriage return, for one
+ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")  # how Excel writes a carriage return, for one
 LEADING_ZEROS = re.compile("0+")
 
 
@@ -37,7 +37,7 @@ def workbook_records(stream: IO[bytes], name: str, options: ReadOptions) -> Iter
             rows = _rows(sheet, name)
             opening = list(islice(rows, MAX_ROWS_ABOVE_HEADER + 1))
             header = find_header(opening, options)
-            if header or is_headerless(opening):
+            if header or headerless_fit(opening, options):
                 tables[place] = table_records(place, header, _below(header, chain(opening, rows)), options)
             elif any(any(row.values) for row in opening):
                 refusals.append(no_header_error(place, opening, options))
