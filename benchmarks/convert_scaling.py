@@ -1,0 +1,72 @@
+"""Time and peak memory of `lattice-re convert` on a file, and on one with ten times its rows (Linux and macOS)."""
+
+import argparse
+import csv
+import json
+import os
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+COLUMNS = ("head", "tail", "relation", "text")
+FORMATS = ("jsonl", "json", "csv", "txt")
+COMMAND = str(Path(sysconfig.get_path("scripts"), "lattice-re"))
+
+
+def rows(count: int) -> Iterator[tuple[str, ...]]:
+    for number in range(count):
+        head, tail = f"青禾科技{number}", f"远川物流{number}"
+        yield head, tail, "收购", f"公告显示，{head}拟以{number % 97}.5亿元收购{tail}，交易预计在年内完成。"
+
+
+def write_input(path: Path, count: int) -> None:
+    """JSON Lines, a JSON array on one line, CSV as Chinese Excel saves it, or FinRE's rows."""
+    objects = (json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) for row in rows(count))
+    with path.open("w", encoding="gb18030" if path.suffix == ".csv" else "utf-8", newline="") as stream:
+        if path.suffix == ".jsonl":
+            stream.writelines(item + "\n" for item in objects)
+        elif path.suffix == ".json":
+            stream.writelines(("," if index else "[") + item for index, item in enumerate(objects))
+            stream.write("]")
+        elif path.suffix == ".csv":
+            csv.writer(stream).writerow(COLUMNS)
+            csv.writer(stream).writerows(rows(count))
+        else:
+            stream.writelines("\t".join(row) + "\n" for row in rows(count))
+
+
+def measure(folder: Path, extension: str, count: int) -> tuple[float, float]:
+    """Seconds, start-up included, and the peak resident megabytes."""
+    source, output = folder / f"input.{extension}", folder / "output.jsonl"
+    write_input(source, count)
+    started = time.perf_counter()
+    arguments = [COMMAND, "convert", str(source), "--output", str(output)]
+    _, status, usage = os.wait4(os.posix_spawn(COMMAND, arguments, os.environ), 0)
+    seconds = time.perf_counter() - started
+    if status:
+        sys.exit(f"converting {extension} failed")
+    with output.open("rb") as stream:
+        if (written := sum(1 for _ in stream)) != count:
+            sys.exit(f"{count:,} rows of {extension} gave {written:,}")
+    source.unlink()
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000, help="The rows of the larger file.")
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
+    args = parser.parse_args()
+    print(f"| Input | {args.rows // 10:,} rows | {args.rows:,} rows | Ratio | Peak memory |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for extension in args.formats:
+            small, _ = measure(Path(folder), extension, args.rows // 10)
+            large, memory = measure(Path(folder), extension, args.rows)
+            print(f"| .{extension} | {small:.1f} s | {large:.1f} s | {large / small:.1f} | {memory:.0f} MB |")
+
+
+if __name__ == "__main__":
+    main()
