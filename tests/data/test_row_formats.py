@@ -110,3 +110,11 @@ def test_results_overwrite_no_column(saved):
         **{"编号": "007", "句子": "甲收购乙", "head": "甲", "tail": "乙", "relation": "NA"},
         **{"input_input_score": "a", "input_score": "b", "label": "收购", "score": 0.5},
     }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
+@pytest.mark.parametrize("indent", range(4))
+def test_a_large_array_on_one_line_reads_wherever_its_characters_fall(encoding, indent, saved, convert):
+    rows = [ROW | {"text": "甲收购乙" + "𠮷" * 5000}] * 8
+    path = saved("rows.json", " " * indent + json.dumps(rows, ensure_ascii=False), encoding)
+    assert [row["text"] for row in convert(path)] == [row["text"] for row in rows]

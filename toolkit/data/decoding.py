@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -72,7 +73,9 @@ def _telling_sample(stream: IO[bytes]) -> bytes:
     while (block := stream.read(SAMPLE_SIZE)) and block.isascii():
         pass
     if b"\0" not in block:
-        return block + stream.readline(4 * MAX_LINE_LENGTH)
+        # No byte below "0" is ever part of a longer character. A line end could be a whole file away.
+        rest = takewhile(lambda byte: byte >= b"0", iter(lambda: stream.read(1), b""))
+        return block + bytes(byte[0] for byte in islice(rest, 4 * MAX_LINE_LENGTH))
     splits_surrogate_pair = any(0xD8 <= byte <= 0xDB for byte in block[-2:])
     return block + stream.read(2 * splits_surrogate_pair)
 
