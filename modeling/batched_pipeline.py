@@ -1,0 +1,67 @@
+"""A pipeline that works on whole batches, sorted by length, and gives its results in the input's order."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import torch
+from transformers import Pipeline
+
+# Inputs read ahead and sorted together: enough to leave little padding, and little enough for a stream.
+_READ_AHEAD = 4096
+# On a CPU, a batch is fastest while its states fit the cache.
+_BATCH_TOKENS = {"cpu": 4096}
+_ACCELERATOR_BATCH_TOKENS = 65536
+
+
+class BatchedPipeline(Pipeline):
+    """`preprocess`, `_forward` and `postprocess` each take a batch. `run_chunk` takes the caller's inputs."""
+
+    _load_tokenizer = True
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+
+    def __call__(self, inputs: Any, batch_size: int | None = None, **options: Any) -> Any:
+        """One input gives one result, a list or a column gives a list, and an iterator gives an iterator."""
+        options = self._postprocess_params | self._sanitize_parameters(**options)[2]
+        batch_size = batch_size or self._batch_size
+        if isinstance(inputs, str | Mapping):
+            return self.run_chunk([inputs], 0, batch_size, options)[0]
+        results = self._stream(iter(inputs), batch_size, options)
+        return list(results) if hasattr(inputs, "__len__") else results
+
+    def _stream(self, inputs: Iterator[Any], batch_size: int | None, options: dict[str, Any]) -> Iterator[Any]:
+        position = 0
+        while chunk := list(islice(inputs, _READ_AHEAD)):
+            yield from self.run_chunk(chunk, position, batch_size, options)
+            position += len(chunk)
+
+    def run_chunk(self, inputs: list[Any], position: int, batch_size: int | None, options: dict[str, Any]) -> list[Any]:
+        """One result for each input. `position` counts the inputs before these, for error messages."""
+        raise NotImplementedError
+
+    def run_sorted(self, items: Sequence[Any], keys: Sequence[tuple], batch_size: int | None, **options: Any) -> list:
+        """One result for each item. A key starts with the item's length; the rest orders items of one length."""
+        results: list[Any] = [None] * len(items)
+        for batch in self._batches(sorted(range(len(items)), key=keys.__getitem__), keys, batch_size):
+            rows = [items[index] for index in batch]
+            outputs = self.postprocess(self.forward(self.preprocess(rows)), rows, **options)
+            for index, output in zip(batch, outputs, strict=True):
+                results[index] = output
+        return results
+
+    def _batches(self, order: Iterable[int], keys: Sequence[tuple], batch_size: int | None) -> Iterator[list[int]]:
+        budget, longest = (
+            _BATCH_TOKENS.get(self.device.type, _ACCELERATOR_BATCH_TOKENS),
+            self.tokenizer.model_max_length,
+        )
+        batch: list[int] = []
+        for index in order:
+            if batch and len(batch) >= (batch_size or budget // min(keys[index][0], longest)):
+                yield batch
+                batch = []
+            batch.append(index)
+        if batch:
+            yield batch
+
+    def get_inference_context(self) -> Any:
+        return torch.inference_mode

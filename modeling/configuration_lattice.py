@@ -1,0 +1,68 @@
+"""The configs of LAN and AGLSTM. A field's default is the value that older checkpoints without it are read with."""
+
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+FORMAT_VERSION = 1
+
+
+class LatticeConfig(PreTrainedConfig):
+    """What both models share. docs/models.md describes each field."""
+
+    _auto_class = "AutoConfig"
+
+    format_version: int = FORMAT_VERSION
+    vocab_size: int = 2
+    word_vocab_size: int = 2
+    char_embedding_size: int = 128
+    word_embedding_size: int = 48
+    distance_embedding_size: int = 32
+    max_distance: int = 40
+    hidden_size: int = 128
+    num_attention_heads: int = 4
+    initializer_range: float = 0.02
+    dropout: float = 0.1
+    embedding_dropout: float = 0.2
+    char_dropout: float = 0.05
+    word_dropout: float = 0.2
+    label_smoothing: float = 0.0
+    share_directions: bool = True
+    entity_pooling: bool = True
+    no_relation_label: str | None = None
+    related_types: list[list[str]] | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"this checkpoint has format version {self.format_version}, and this lattice-re reads up to version "
+                f"{FORMAT_VERSION}: upgrade lattice-re"
+            )
+        if self.hidden_size % (2 * self.num_attention_heads):
+            raise ValueError(
+                f"hidden_size ({self.hidden_size}) must be a multiple of twice num_attention_heads "
+                f"({self.num_attention_heads})"
+            )
+        super().__post_init__(**kwargs)
+        if self.label2id is None:
+            self.label2id = {label: index for index, label in self.id2label.items()}
+
+
+class LanConfig(LatticeConfig):
+    model_type = "lan"
+
+    num_hidden_layers: int = 1
+    intermediate_size: int = 256
+    use_lstm: bool = True
+
+
+class AglstmConfig(LatticeConfig):
+    model_type = "aglstm"
+
+    candidate_activation: str = "sigmoid"
+    graph_residual: bool = True
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.candidate_activation not in ("sigmoid", "tanh"):
+            raise ValueError(f"candidate_activation must be 'sigmoid' or 'tanh', not {self.candidate_activation!r}")
+        super().__post_init__(**kwargs)
