@@ -11,7 +11,7 @@ from importlib.metadata import version
 from ..errors import InputError
 
 # Each is a module of this package with a docstring, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("convert",)
+COMMANDS = ("train", "predict", "evaluate", "extract", "convert", "push")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -20,7 +20,8 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = import_module(f"{__package__}.{name}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        options = getattr(module, "PARSER_OPTIONS", {})
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, **options)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser

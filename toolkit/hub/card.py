@@ -1,0 +1,102 @@
+"""A model card, written from a run."""
+
+import re
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+from huggingface_hub import EvalResult, ModelCardData
+from jinja2 import Environment, StrictUndefined
+
+from ..data.named import NAMED_DATASETS
+from ..training.models import settable_fields
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+    from ..training.arguments import Arguments
+    from ..training.task import Task
+
+_LOCAL_MODEL = 'model="."'
+# A recipe in a card holds numbers, switches and only these texts, because any other may be a path or a secret.
+_PUBLIC_TEXTS = ("lr_scheduler_type", "optim", "eval_strategy", "metric_for_best_model")
+_NOT_RECIPE = ("do_", "hub_", "push_to_hub", "overwrite_", "disable_tqdm", "use_cpu", "local_rank", "dataloader_")
+_ALWAYS_IN_RECIPE = ("num_train_epochs", "learning_rate", "per_device_train_batch_size", "seed")
+
+
+def write_card(
+    path: Path, model: Any, task: "Task", arguments: "Arguments", metrics: dict[str, Any], splits: dict[str, "Dataset"]
+) -> None:
+    data, config = arguments.data, model.config
+    own_files = data.train_file or data.validation_file or data.test_file
+    dataset_name = "" if own_files else (data.dataset_name or "").lower()
+    dataset = NAMED_DATASETS.get(dataset_name)
+    title = f"{config.model_type.upper()} for {task.pipeline.replace('-', ' ')}"
+    title += f" on {dataset.title}" if dataset else ""
+    scores = {split: metrics[split] for split in ("validation", "test") if split in metrics}
+    results = [
+        EvalResult(
+            task_type=task.pipeline,
+            dataset_type=dataset_name if dataset else "custom",
+            dataset_name=dataset.title if dataset else "Custom data",
+            dataset_split=split,
+            metric_type=name,
+            metric_value=round(value, 4),
+        )
+        for split, values in scores.items()
+        for name, value in values.items()
+        if isinstance(value, float)
+    ]
+    metadata = ModelCardData(
+        language=_language(splits["train"]["text"][:1000]),
+        library_name="transformers",
+        tags=["lattice-re", config.model_type, task.pipeline],
+        model_name=title,
+        eval_results=results,
+    )
+    environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    environment.filters |= {"text": as_markdown_text, "percent": lambda value: f"{100 * value:.1f}"}
+    card = environment.from_string(Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")).render(
+        metadata=metadata.to_yaml(),
+        title=title,
+        version=version("lattice-re"),
+        model=model,
+        task=task,
+        arguments=arguments,
+        dataset=dataset,
+        sizes={split: len(rows) for split, rows in splits.items()},
+        scores=scores,
+        local_model=_LOCAL_MODEL,
+        recipe=yaml.safe_dump(_recipe(arguments, config, task, dataset_name if dataset else None), sort_keys=False),
+    )
+    path.write_text(card, encoding="utf-8")
+
+
+def card_for_repository(card: str, repository: str) -> str:
+    return card.replace(_LOCAL_MODEL, f'model="{repository}"')
+
+
+def as_markdown_text(text: str) -> str:
+    """Character references are text in Markdown and in HTML alike, even inside a table."""
+    return re.sub(r"[^\w -]|_", lambda match: f"&#{ord(match[0])};", text)
+
+
+def _language(texts: list[str]) -> str | None:
+    letters = [char for text in texts for char in text if char.isalpha()]
+    return "zh" if 2 * sum("\u3400" <= char <= "\u9fff" for char in letters) > len(letters) else None
+
+
+def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str | None) -> dict[str, Any]:
+    recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
+    if dataset_name:
+        recipe["dataset_name"] = dataset_name
+    for group in (arguments.model, arguments.data, arguments.run):
+        for name in (field.name for field in fields(group) if not field.name.startswith(_NOT_RECIPE)):
+            value = arguments.given.get(name, getattr(group, name) if name in _ALWAYS_IN_RECIPE else None)
+            if (isinstance(value, int | float) and isinstance(getattr(group, name), int | float)) or (
+                name in _PUBLIC_TEXTS and value
+            ):
+                recipe[name] = value
+    return recipe | {"config_overrides": {name: getattr(config, name) for name in settable_fields(config.model_type)}}

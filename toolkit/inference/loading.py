@@ -1,0 +1,66 @@
+"""Open a checkpoint with this package's own code, whichever task it is for."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import validate_repo_id
+from transformers import PreTrainedConfig
+
+from ..errors import InputError
+from ..registration import TASK_MODELS
+from ..tokenization.lattice_vocabulary import VOCABULARY_FILE
+
+MODEL_FILES = ("model.safetensors", "config.json", "tokenizer_config.json", VOCABULARY_FILE)
+TASK_NAMES = {"relation-classification": "a relation classifier", "entity-recognition": "an entity tagger"}
+
+
+def load_model(name: str | Path, task: str | None = None) -> Any:
+    """The model of a checkpoint folder or Hub repository, with its tokenizer. No code in the checkpoint runs."""
+    _check_location(str(name))
+    try:
+        architectures = PreTrainedConfig.get_config_dict(name)[0].get("architectures") or []
+        model_class = next((cls for cls in TASK_MODELS if cls.__name__ in architectures), None)
+        if model_class is None:
+            raise InputError(f"{name}: not a lattice-re relation classifier or tagger")
+        if task not in (None, *model_class.pipeline_tasks):
+            raise InputError(f"{name}: this is {TASK_NAMES[model_class.pipeline_tasks[0]]}, not {TASK_NAMES[task]}")
+        model = model_class.from_pretrained(name, use_safetensors=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(str(error) if str(name) in str(error) else f"{name}: {error}") from None
+    if model.tokenizer is None:
+        raise InputError(f"{name}: the tokenizer and its lexicon are missing")
+    return model
+
+
+def pipeline_of(model: Any, device: str | torch.device | None = None, **options: Any) -> Any:
+    try:
+        return model.pipeline_class()(model, model.tokenizer, task=model.pipeline_tasks[0], device=device, **options)
+    except (RuntimeError, AssertionError) as error:  # torch asserts where it was built without the device
+        raise InputError(f"cannot use the device {device}: {error}") from None
+
+
+def load_pipeline(name: str | Path, task: str | None = None, device: str | None = None) -> Any:
+    """The checkpoint's pipeline, on a GPU if there is one. Unlike `pipeline`, it needs no `trust_remote_code`."""
+    return pipeline_of(load_model(name, task), device)
+
+
+def checkpoint_files(name: str) -> list[Path]:
+    """What loading `name` reads, so that no output replaces it."""
+    return [Path(name, file) for file in MODEL_FILES] if Path(name).is_dir() else [Path(name)]
+
+
+def _check_location(name: str) -> None:
+    path = Path(name)
+    if path.is_dir():
+        if not (path / "config.json").is_file():
+            raise InputError(f"{name}: not a checkpoint: it has no config.json")
+        return
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        raise InputError(f"{name}: no such checkpoint folder") from None
+    # A mistyped local path must not be sent to the Hub as a name.
+    if path.exists() or "/" not in name or path.parent.is_dir():
+        raise InputError(f"{name}: no such checkpoint folder")

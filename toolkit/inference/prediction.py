@@ -1,0 +1,57 @@
+"""Predictions for the rows of a file, as a stream."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from ..data.example import Row
+from ..data.options import ReadOptions
+from ..data.raw_text import read_texts
+from ..data.reading import checked, read_rows, with_results
+
+_ROWS_AT_ONCE = 4096
+
+
+def predict_file(pipe: Any, source: str | Path, options: ReadOptions) -> Iterator[dict[str, Any]]:
+    """A classifier reads pairs. A tagger reads raw text, and gives one record a document."""
+    if pipe.task == "entity-recognition":
+        rows = (Row(name, {"document": name, "text": text}) for name, text in read_texts([source], options))
+        return predict_rows(pipe, rows, options.skip_invalid)
+    return predict_rows(pipe, read_rows(source, options), options.skip_invalid)
+
+
+def predict_rows(pipe: Any, rows: Iterable[Row], skip_invalid: bool) -> Iterator[dict[str, Any]]:
+    """One record a row, in order. With `skip_invalid`, a bad row keeps its place and gets an `error`."""
+    predict = _tag if pipe.task == "entity-recognition" else _classify
+    rows = checked(within_length(rows, pipe.tokenizer), skip_invalid)
+    with tqdm(unit=" rows", delay=2, disable=None) as bar:
+        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+            results = iter(predict(pipe, [row for row in chunk if not row.error]))
+            for row in chunk:
+                yield with_results(row, {"error": row.error} if row.error else next(results))
+            bar.update(len(chunk))
+
+
+def within_length(rows: Iterable[Row], tokenizer: Any) -> Iterator[Row]:
+    """The rows, with an error on those whose entities alone are more than the model reads."""
+    for row in rows:
+        example = row.example
+        if example and len(example.head.text) + len(example.tail.text) > tokenizer.model_max_length:
+            try:
+                tokenizer(example.text, entity_spans=[example.head[1:3], example.tail[1:3]])
+            except ValueError as error:
+                row.example, row.error = None, str(error)
+        yield row
+
+
+def _classify(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:
+    examples = (row.example for row in rows if row.example)
+    results = pipe([{"text": text, "head": head[1:3], "tail": tail[1:3]} for text, head, tail, _ in examples])
+    return [{"label": result["label"], "score": result["score"]} for result in results]
+
+
+def _tag(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:
+    return [{"entities": entities} for entities in pipe([row.columns["text"] for row in rows])]

@@ -1,0 +1,148 @@
+"""The flags of a training run, and recipes that hold them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, NoReturn
+
+import torch
+import yaml
+from transformers import HfArgumentParser, TrainingArguments
+from transformers.hf_argparser import HfArg
+from transformers.trainer_utils import IntervalStrategy, SaveStrategy
+from transformers.utils import is_torch_bf16_gpu_available
+
+from ..data.decoding import open_text
+from ..data.options import ReadOptions
+from ..errors import InputError
+
+
+@dataclass
+class ModelArguments:
+    task: str | None = HfArg(default=None, help="re (the default) or ner.", metadata={"choices": ["re", "ner"]})
+    model_type: str | None = HfArg(default=None, help="lan (the default) or aglstm.")
+    model_name_or_path: str | None = HfArg(default=None, help="A checkpoint to go on from.")
+    config_overrides: str | None = HfArg(default=None, help="Config fields, as in hidden_size=64,dropout=0.2.")
+    lexicon: str | None = HfArg(default=None, help="A word list or jieba user dictionary. By default, jieba's own.")
+    min_word_count: int = HfArg(default=1, help="How often a word must occur in training to get an embedding.")
+    max_seq_length: int | None = HfArg(default=None, help="The most tokens that the model reads at once (256).")
+
+
+@dataclass
+class DataArguments(ReadOptions):
+    dataset_name: str | None = HfArg(default=None, help="finre, sanwen, sample, or a data set on the Hub.")
+    data_dir: str | None = HfArg(default=None, help="A local copy of finre or sanwen.")
+    train_file: str | None = HfArg(default=None, help="Training data, in any readable format.")
+    validation_file: str | None = HfArg(default=None, help="By default, a part of the training data is split off.")
+    test_file: str | None = HfArg(default=None, help="The data for --do_predict, with or without labels.")
+    validation_fraction: float = HfArg(default=0.1, help="The share that is split off.")
+    drop_shared_sentences: bool = HfArg(default=False, help="Leave out training rows with validation or test text.")
+    max_train_samples: int | None = HfArg(default=None, help="Train on the first rows only.")
+    max_eval_samples: int | None = HfArg(default=None, help="Validate on the first rows only.")
+    max_predict_samples: int | None = HfArg(default=None, help="Predict the first test rows only.")
+    swap_names: float = HfArg(default=0.5, help="The share of rows that train with another row's entity names.")
+    max_negative_ratio: float = HfArg(default=6, help="Unrelated rows an epoch for each related one; 0 takes all.")
+
+
+@dataclass
+class RunArguments(TrainingArguments):
+    """`TrainingArguments` with defaults for small models that learn from scratch."""
+
+    overwrite_output_dir: bool = HfArg(default=False, help="Replace the run in --output_dir.")
+    num_train_epochs: float = HfArg(default=0, help="By default 12, and more for a few hundred rows.")
+    per_device_train_batch_size: int = HfArg(default=32, help="Rows in a training batch.")
+    per_device_eval_batch_size: int = HfArg(default=0, help="Rows in an evaluation batch. By default, by length.")
+    learning_rate: float = HfArg(default=2e-3, help="The peak learning rate.")
+    warmup_steps: float = HfArg(default=0.05, help="Steps of warm-up or, below 1, their share.")
+    weight_decay: float = HfArg(default=0.01, help="AdamW's weight decay.")
+    bf16: bool | None = HfArg(default=None, help="Train in bfloat16. By default, on a GPU that has it.")
+    logging_steps: float = HfArg(default=0.02, help="Steps between logs of the loss or, below 1, their share.")
+    eval_strategy: IntervalStrategy | str = HfArg(default="epoch", help="When to validate.")
+    save_strategy: SaveStrategy | str | None = HfArg(default=None, help="When to save. By default, at each validation.")
+    save_total_limit: int | None = HfArg(default=None, help="Checkpoints to keep. By default, none outlives the run.")
+    metric_for_best_model: str = HfArg(default="f1", help="The validation metric that picks the model to keep.")
+    remove_unused_columns: bool = field(default=False, init=False)
+    load_best_model_at_end: bool | None = HfArg(default=None, help="Keep the best checkpoint, not the last (true).")
+
+    def __post_init__(self) -> None:
+        if self.save_strategy is None:
+            self.save_strategy = "epoch" if self.eval_strategy == "no" else self.eval_strategy
+            if self.eval_strategy == "steps":
+                self.save_steps = self.eval_steps or self.logging_steps
+        if self.load_best_model_at_end is None:
+            self.load_best_model_at_end = "no" not in (self.eval_strategy, self.save_strategy)
+        if self.eval_strategy == "no":
+            self.metric_for_best_model = None  # type: ignore[assignment]
+        on_gpu = torch.cuda.is_available() and not self.use_cpu
+        if self.bf16 is None:
+            self.bf16 = on_gpu and not self.fp16 and is_torch_bf16_gpu_available()
+        if not torch.accelerator.is_available():
+            self.use_cpu, self.dataloader_pin_memory = True, False
+        if self.disable_tqdm is None:
+            self.disable_tqdm = False
+        super().__post_init__()
+
+
+class Arguments(NamedTuple):
+    model: ModelArguments
+    data: DataArguments
+    run: RunArguments
+    given: dict[str, Any]  # the flags that differ from their defaults
+
+
+class _Parser(HfArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see --help)")
+
+
+def parse_arguments(argv: Sequence[str]) -> Arguments:
+    """`argv` may start with a YAML recipe, which the flags after it override."""
+    groups = (ModelArguments, DataArguments, RunArguments)
+    parser = _Parser(groups, prog="lattice-re train", usage="%(prog)s [RECIPE.yaml] --output_dir OUT [FLAG ...]")
+    argv = list(argv)
+    if argv and not argv[0].startswith("-"):
+        argv[:1] = _recipe_flags(argv[0], parser)
+    values = vars(parser.parse_args(argv))
+    if not values["output_dir"]:
+        parser.error("--output_dir is required")
+    if not any(values[step] for step in ("do_train", "do_eval", "do_predict")):
+        values |= {"do_train": True, "do_predict": values["test_file"] is not None}
+    given = {name: value for name, value in values.items() if value != parser.get_default(name)}
+    _check_ranges(values)
+    try:
+        model, data, run = (group(**{f.name: values[f.name] for f in fields(group) if f.init}) for group in groups)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    run.do_eval = values["do_eval"] or values["do_train"]
+    return Arguments(model, data, run, given)  # type: ignore[arg-type]
+
+
+def _check_ranges(values: dict[str, Any]) -> None:
+    counts = ("min_word_count", "max_seq_length", "per_device_train_batch_size", "gradient_accumulation_steps")
+    for name in (*counts, "max_train_samples", "max_eval_samples", "max_predict_samples"):
+        if values[name] is not None and values[name] < 1:
+            raise InputError(f"--{name} must be at least 1, not {values[name]}")
+    for name in ("num_train_epochs", "learning_rate", "max_negative_ratio", "swap_names"):
+        if values[name] < 0:
+            raise InputError(f"--{name} cannot be negative")
+
+
+def _recipe_flags(path: str, parser: HfArgumentParser) -> list[str]:
+    with open_text(path, None) as text:
+        try:
+            # Every value stays text, as on a command line, so the label `no` or `001` is not retyped.
+            recipe = yaml.load(text, Loader=yaml.BaseLoader)
+        except yaml.YAMLError as error:
+            raise InputError(f"{path}: not a YAML recipe: {error}") from None
+    if not isinstance(recipe, dict):
+        raise InputError(f"{path}: a recipe is a YAML mapping of flag names to values")
+    known, flags = vars(parser.parse_args([])), []
+    for name, value in recipe.items():
+        if name not in known:
+            raise InputError(f"{path}: {name!r} is not a training flag")
+        if isinstance(value, dict):
+            value = ",".join(f"{key}={item}" for key, item in value.items())
+        if isinstance(value, list):
+            flags += [f"--{name}", *value]
+        elif value not in ("", "null", "~"):
+            flags.append(f"--{name}={value}")
+    return flags

@@ -1,0 +1,88 @@
+"""Make the model that a run starts from: a fresh one, or a checkpoint grown to fit new data."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+import torch
+from transformers import PreTrainedConfig
+
+from ..errors import InputError
+from ..registration import CONFIGS, TASK_MODELS
+
+# They act only in training, so they may change when a run goes on from a checkpoint.
+REGULARISERS = ("dropout", "embedding_dropout", "char_dropout", "word_dropout", "label_smoothing")
+_FROM_DATA = ("format_version", "vocab_size", "word_vocab_size", "no_relation_label", "related_types")
+
+
+def create_model(
+    model_type: str, tokenizer: Any, labels: Iterable[str], task: str = "relation-classification", **config: Any
+) -> Any:
+    """An untrained model sized for `tokenizer`, which it saves along with itself. `config` sets config fields."""
+    classes = {cls.config_class.model_type: cls for cls in TASK_MODELS if task in cls.pipeline_tasks}
+    if model_type not in classes:
+        raise InputError(f"model type {model_type!r} does not do {task}; choose from {', '.join(classes)}")
+    try:
+        settings = CONFIGS[model_type](**_sizes(tokenizer, labels), **config)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    model = classes[model_type](settings)
+    model.tokenizer = tokenizer
+    return model
+
+
+def grow_model(base: Any, tokenizer: Any, labels: Iterable[str], **config: Any) -> Any:
+    """A copy of `base` with rows for new characters and words. Labels that it already has keep their weights."""
+    settings = copy.deepcopy(base.config)
+    settings.update(_sizes(tokenizer, labels) | config)
+    model = type(base)(settings)
+    model.tokenizer = tokenizer
+    kept = [label for label in settings.label2id if label in base.config.label2id]
+    old_rows, new_rows = ([ids[label] for label in kept] for ids in (base.config.label2id, settings.label2id))
+    weights = model.state_dict()
+    with torch.no_grad():
+        for name, old in base.state_dict().items():
+            new = weights[name]
+            if name == "crf.transitions":
+                source, target = torch.tensor([*old_rows, -1]), torch.tensor([*new_rows, -1])
+                new[target[:, None], target] = old[source[:, None], source].to(new)
+            elif name.startswith(("relation_head.classifier.", "emissions.")):
+                by_label = old.unflatten(0, (-1, base.config.num_labels))
+                new.unflatten(0, (-1, settings.num_labels))[:, new_rows] = by_label[:, old_rows].to(new)
+            else:
+                new[: len(old)] = old
+    return model
+
+
+def settable_fields(model_type: str) -> dict[str, Any]:
+    """The config fields that a recipe may set, with their defaults."""
+    fixed = {field.name for field in fields(PreTrainedConfig)} | set(_FROM_DATA)
+    return {field.name: field.default for field in fields(CONFIGS[model_type]) if field.name not in fixed}
+
+
+def parse_overrides(model_type: str, overrides: str | None) -> dict[str, Any]:
+    """`hidden_size=64,use_lstm=false` as config fields of the right types."""
+    if model_type not in CONFIGS:
+        raise InputError(f"unknown model type {model_type!r}; choose from {', '.join(CONFIGS)}")
+    defaults, parsed = settable_fields(model_type), {}
+    for item in filter(None, (overrides or "").split(",")):
+        name, _, value = (part.strip() for part in item.partition("="))
+        if name not in defaults:
+            raise InputError(f"--config_overrides: {model_type} has no field {name!r}; it has {', '.join(defaults)}")
+        kind = type(defaults[name])
+        try:
+            parsed[name] = {"true": True, "false": False}[value.lower()] if kind is bool else kind(value)
+        except (KeyError, ValueError):
+            raise InputError(f"--config_overrides: {name} takes a value like {defaults[name]}, not {value!r}") from None
+    return parsed
+
+
+def _sizes(tokenizer: Any, labels: Iterable[str]) -> dict[str, Any]:
+    id2label = dict(enumerate(dict.fromkeys(labels)))
+    return {
+        "vocab_size": tokenizer.vocab_size,
+        "word_vocab_size": tokenizer.word_vocab_size,
+        "id2label": id2label,
+        "label2id": {label: index for index, label in id2label.items()},
+    }

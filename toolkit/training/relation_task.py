@@ -1,0 +1,114 @@
+"""Relation classification as a task."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+from datasets import Dataset
+
+from ..data.example import Example, Mention, Row
+from ..data.labels import find_no_relation_label
+from ..data.loading import to_dataset
+from ..data.options import ReadOptions
+from ..data.reading import read_rows
+from ..errors import InputError
+from ..inference.prediction import within_length
+from .name_swapping import NameSwapper
+from .relation_batches import RelationCollator, pair_of, undirected
+from .relation_metric import DEFINITION
+from .relation_scoring import RelationScorer, best_no_relation_bias, each_row
+from .sampling import GroupedSampler
+from .task import Task
+
+if TYPE_CHECKING:
+    from .arguments import DataArguments
+
+logger = logging.getLogger(__name__)
+
+
+class RelationTask(Task):
+    flag = "re"
+    pipeline = "relation-classification"
+    metric_definition = DEFINITION
+
+    def read(self, source: str | Path, options: ReadOptions, labelled: bool) -> Iterator[Row]:
+        return read_rows(source, options, labelled=labelled)
+
+    def to_dataset(self, rows: Iterable[Row]) -> Dataset:
+        return to_dataset(rows)
+
+    def to_rows(self, dataset: Dataset) -> Iterator[Row]:
+        for row in each_row(dataset):
+            example = Example(row["text"], Mention(**row["head"]), Mention(**row["tail"]), row["relation"])
+            yield Row(row["source"], {}, example)
+
+    def fit_to_model(self, rows: Iterable[Row], model: Any, options: ReadOptions) -> Iterator[Row]:
+        for row in within_length(rows, model.tokenizer):
+            if row.example and row.example.relation is not None:
+                try:
+                    row.example = row.example._replace(
+                        relation=_model_label(row.example.relation, model.config, options)
+                    )
+                except ValueError as error:
+                    row.example, row.error = None, str(error)
+            yield row
+
+    def count_labels(self, rows: Dataset) -> Counter[str]:
+        return Counter(label for label in rows["relation"][:] if label is not None)
+
+    def is_labelled(self, rows: Dataset) -> bool:
+        return None not in rows["relation"][:]
+
+    def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:
+        labels = sorted(self.count_labels(rows))
+        inherited = base is not None and options.no_relation_label is None and base.no_relation_label in labels
+        none = base.no_relation_label if inherited else find_no_relation_label(labels, options.no_relation_label)
+        types = {(row["head"]["type"], row["tail"]["type"]) for row in each_row(rows) if row["relation"] != none}
+        if base is not None and set(labels) <= base.label2id.keys():
+            labels, none = list(base.id2label.values()), none or base.no_relation_label
+            types |= set(map(tuple, base.related_types or [(None, None)]))
+        if len(labels) < 2:
+            raise InputError(f"the training data has only the label {labels[0]!r}; a classifier needs at least two")
+        logger.info("no-relation label: %s", none or "none found, so every label counts as a relation")
+        typed = all(head is not None and tail is not None for head, tail in types)
+        related_types = sorted(map(list, types)) if typed else None
+        return {"labels": labels, "no_relation_label": none, "related_types": related_types}
+
+    def training_parts(
+        self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
+    ) -> tuple[Dataset, Callable[[list[Any]], Any], GroupedSampler]:
+        pairs = [pair_of(row) for row in each_row(rows)]
+        labels = rows["relation"][:]
+        negative = [label == model.config.no_relation_label for label in labels]
+        lengths = [len(pair.text) for pair in pairs]
+        keys = [undirected(pair) for pair in pairs]
+        sampler = GroupedSampler(lengths, keys, batch_size, seed, negative, data.max_negative_ratio)
+        if len(sampler) < len(rows):
+            logger.info("each epoch draws %s of the rows, with every related pair", f"{len(sampler):,}")
+        swapper = NameSwapper(pairs, labels, data.swap_names, model.tokenizer.model_max_length)
+        return rows, RelationCollator(model.tokenizer, model.config.label2id, swapper), sampler
+
+    def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:
+        # Having seen only a part of the unrelated pairs, the model relates too many.
+        if len(sampler) < len(sampler.lengths):
+            config, bias = pipe.model.config, best_no_relation_bias(pipe, validation)
+            with torch.no_grad():
+                by_label = pipe.model.relation_head.classifier.bias.view(-1, config.num_labels)
+                by_label[:, config.label2id[config.no_relation_label]] += bias
+            logger.info("added %.2f to the no-relation logit, the best value on validation", bias)
+
+    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
+        predictions = [result["label"] for result in pipe(each_row(rows))]
+        return RelationScorer(rows, pipe.model.config.no_relation_label)(predictions)
+
+
+def _model_label(label: str, config: Any, options: ReadOptions) -> str:
+    """A file may have another name for no relation than the model has."""
+    if label in config.label2id:
+        return label
+    if config.no_relation_label and (label == options.no_relation_label or find_no_relation_label([label])):
+        return config.no_relation_label
+    raise ValueError(f"unknown label {label!r}: the model's labels are {', '.join(config.label2id)}")

@@ -1,0 +1,71 @@
+"""What training and evaluation need to know about a task."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from datasets import Dataset
+
+from ..data.example import Row
+from ..data.options import ReadOptions
+from ..data.reading import checked
+from ..errors import InputError
+from .sampling import GroupedSampler
+
+if TYPE_CHECKING:
+    from .arguments import DataArguments
+
+
+class Task(ABC):
+    flag: str
+    pipeline: str
+    metric_definition: str
+    config_defaults: dict[str, Any] = {}
+
+    @abstractmethod
+    def read(self, source: str | Path, options: ReadOptions, labelled: bool) -> Iterator[Row]:
+        """Every row, bad ones included. With `labelled`, a row without its gold label is bad."""
+
+    @abstractmethod
+    def to_dataset(self, rows: Iterable[Row]) -> Dataset:
+        """The good rows."""
+
+    @abstractmethod
+    def to_rows(self, dataset: Dataset) -> Iterator[Row]:
+        """The inverse of `to_dataset`."""
+
+    @abstractmethod
+    def fit_to_model(self, rows: Iterable[Row], model: Any, options: ReadOptions) -> Iterator[Row]:
+        """The rows, with an error on those that the model cannot take or has no label for."""
+
+    def scored_dataset(self, rows: Iterable[Row], model: Any, options: ReadOptions) -> Dataset:
+        dataset = self.to_dataset(checked(self.fit_to_model(rows, model, options), options.skip_invalid))
+        if not len(dataset):
+            raise InputError("no usable rows are left")
+        return dataset
+
+    @abstractmethod
+    def count_labels(self, rows: Dataset) -> Counter[str]:
+        """How often each gold label occurs."""
+
+    def is_labelled(self, rows: Dataset) -> bool:
+        return True
+
+    @abstractmethod
+    def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:
+        """`labels`, and the other config fields that come from the data. `base` is a checkpoint's config, or None."""
+
+    @abstractmethod
+    def training_parts(
+        self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
+    ) -> tuple[Dataset, Callable[[list[Any]], Any], GroupedSampler]:
+        """The rows to train on, their collator and their sampler."""
+
+    @abstractmethod
+    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
+        """The metrics, with `f1` and a table `by_label`."""
+
+    def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:  # noqa: B027
+        """A last adjustment of the model, chosen on the validation rows."""

@@ -1,0 +1,41 @@
+"""A `Trainer` that takes its order from a sampler and validates as users will predict."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from torch.utils.data import Sampler
+from tqdm.auto import tqdm
+from transformers import PrinterCallback, ProgressCallback, Trainer
+
+logger = logging.getLogger(__name__)
+
+
+class _Progress(ProgressCallback):
+    """The loss goes beside the bar, and each validation gets one line."""
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
+        if self.training_bar is not None and "loss" in logs:
+            self.training_bar.set_postfix(loss=f"{logs['loss']:.3f}", refresh=False)
+
+
+class LatticeTrainer(Trainer):
+    def __init__(self, *, sampler: Sampler, validate: Callable[[Any], dict[str, Any]], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.sampler, self.validate = sampler, validate
+        self.remove_callback(PrinterCallback)
+        if self.pop_callback(ProgressCallback):
+            self.add_callback(_Progress)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler:
+        return self.sampler
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        scores = self.validate(self.model.eval())
+        metrics = {f"eval_{name}": value for name, value in scores.items() if isinstance(value, float)}
+        if self.is_world_process_zero():
+            with tqdm.external_write_mode():
+                logger.info("epoch %.3g: validation f1 %.4f", self.state.epoch or 0, scores["f1"])
+        self.log(metrics)
+        self.control: Any = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
