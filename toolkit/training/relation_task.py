@@ -100,9 +100,11 @@ class RelationTask(Task):
                 by_label[:, config.label2id[config.no_relation_label]] += bias
             logger.info("added %.2f to the no-relation logit, the best value on validation", bias)
 
-    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
-        predictions = [result["label"] for result in pipe(each_row(rows))]
-        return RelationScorer(rows, pipe.model.config.no_relation_label)(predictions)
+    def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
+        return pipe(each_row(rows))
+
+    def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
+        return RelationScorer(rows, config.no_relation_label)([result["label"] for result in results])
 
 
 def _model_label(label: str, config: Any, options: ReadOptions) -> str:

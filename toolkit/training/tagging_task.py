@@ -67,11 +67,14 @@ class TaggingTask(Task):
         sampler = GroupedSampler(lengths, range(len(lengths)), batch_size, seed)
         return pieces, TaggingCollator(model.tokenizer, model.config.label2id), sampler
 
-    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
+    def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
+        return pipe(rows["text"][:])
+
+    def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
         right: Counter[str] = Counter()
         said: Counter[str] = Counter()
         true: Counter[str] = Counter()
-        for row, found in zip(each_row(rows), pipe(rows["text"][:]), strict=True):
+        for row, found in zip(each_row(rows), results, strict=True):
             gold, predicted = ({(x["start"], x["end"], x["type"]) for x in spans} for spans in (row["entities"], found))
             for counts, spans in ((right, gold & predicted), (said, predicted), (true, gold)):
                 counts.update(entity_type for _, _, entity_type in spans)

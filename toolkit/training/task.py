@@ -64,8 +64,15 @@ class Task(ABC):
         """The rows to train on, their collator and their sampler."""
 
     @abstractmethod
-    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
+    def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
+        """The pipeline's result for each row."""
+
+    @abstractmethod
+    def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
         """The metrics, with `f1` and a table `by_label`."""
+
+    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
+        return self.score_results(self.predict(pipe, rows), rows, pipe.model.config)
 
     def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:  # noqa: B027
         """A last adjustment of the model, chosen on the validation rows."""
