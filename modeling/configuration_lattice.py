@@ -5,6 +5,8 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 FORMAT_VERSION = 1
+# They act only in training, so they may change when a run goes on from a checkpoint.
+REGULARISERS = ("dropout", "embedding_dropout", "char_dropout", "word_dropout", "label_smoothing")
 
 
 class LatticeConfig(PreTrainedConfig):
@@ -21,7 +23,7 @@ class LatticeConfig(PreTrainedConfig):
     max_distance: int = 40
     hidden_size: int = 128
     num_attention_heads: int = 4
-    initializer_range: float = 0.02
+    initializer_range: float = 0.07
     dropout: float = 0.1
     embedding_dropout: float = 0.2
     char_dropout: float = 0.05
@@ -38,14 +40,25 @@ class LatticeConfig(PreTrainedConfig):
                 f"this checkpoint has format version {self.format_version}, and this lattice-re reads up to version "
                 f"{FORMAT_VERSION}: upgrade lattice-re"
             )
+        for name in (
+            "char_embedding_size",
+            "word_embedding_size",
+            "hidden_size",
+            "num_attention_heads",
+            "max_distance",
+        ):
+            if getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1, not {getattr(self, name)}")
+        for name in REGULARISERS:
+            if not 0 <= getattr(self, name) <= 1:
+                raise ValueError(f"{name} must be between 0 and 1, not {getattr(self, name)}")
         if self.hidden_size % (2 * self.num_attention_heads):
             raise ValueError(
                 f"hidden_size ({self.hidden_size}) must be a multiple of twice num_attention_heads "
                 f"({self.num_attention_heads})"
             )
         super().__post_init__(**kwargs)
-        if self.label2id is None:
-            self.label2id = {label: index for index, label in self.id2label.items()}
+        self.label2id: dict[str, int] = {label: index for index, label in self.id2label.items()}
 
 
 class LanConfig(LatticeConfig):
@@ -54,6 +67,7 @@ class LanConfig(LatticeConfig):
     num_hidden_layers: int = 1
     intermediate_size: int = 256
     use_lstm: bool = True
+    residual_scale: float = 0.15
 
 
 class AglstmConfig(LatticeConfig):

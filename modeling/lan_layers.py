@@ -7,6 +7,19 @@ from .configuration_lattice import LanConfig
 from .head_attention import attend, split_heads
 
 
+class AddAndNorm(nn.Module):
+    """At full strength, a branch that is still untrained drowns the characters, and training stalls or collapses."""
+
+    def __init__(self, config: LanConfig) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(config.hidden_size)
+        self.scale = config.residual_scale
+        self.dropout = nn.Dropout(config.dropout)
+
+    def forward(self, states: Tensor, branch: Tensor) -> Tensor:
+        return self.norm(states.add(self.dropout(branch), alpha=self.scale))
+
+
 class CrossLatticeAttention(nn.Module):
     """Every character attends to the word sets of the whole sentence."""
 
@@ -16,15 +29,14 @@ class CrossLatticeAttention(nn.Module):
         self.query, self.key, self.value, self.output = (
             nn.Linear(config.hidden_size, config.hidden_size) for _ in range(4)
         )
-        self.dropout = nn.Dropout(config.dropout)
-        self.norm = nn.LayerNorm(config.hidden_size)
+        self.residual = AddAndNorm(config)
 
     def forward(self, chars: Tensor, words: Tensor, mask: Tensor, with_weights: bool) -> tuple[Tensor, Tensor | None]:
         query, key, value = (
             split_heads(x, self.heads) for x in (self.query(chars), self.key(words), self.value(words))
         )
         context, weights = attend(query, key, value, mask, query.shape[-1] ** -0.5, with_weights)
-        return self.norm(chars + self.dropout(self.output(context))), weights
+        return self.residual(chars, self.output(context)), weights
 
 
 class GatedFusion(nn.Module):
@@ -71,13 +83,12 @@ class SelfLatticeLayer(nn.Module):
     def __init__(self, config: LanConfig) -> None:
         super().__init__()
         self.attention = RelativeSelfAttention(config)
-        self.attention_norm = nn.LayerNorm(config.hidden_size)
+        self.attention_residual = AddAndNorm(config)
         self.expand = nn.Linear(config.hidden_size, config.intermediate_size)
         self.contract = nn.Linear(config.intermediate_size, config.hidden_size)
-        self.output_norm = nn.LayerNorm(config.hidden_size)
-        self.dropout = nn.Dropout(config.dropout)
+        self.output_residual = AddAndNorm(config)
 
     def forward(self, states: Tensor, mask: Tensor, with_weights: bool) -> tuple[Tensor, Tensor | None]:
         context, weights = self.attention(states, mask, with_weights)
-        states = self.attention_norm(states + self.dropout(context))
-        return self.output_norm(states + self.dropout(self.contract(self.expand(states).relu()))), weights
+        states = self.attention_residual(states, context)
+        return self.output_residual(states, self.contract(self.expand(states).relu())), weights

@@ -34,7 +34,8 @@ class CharacterEmbeddings(nn.Module):
         super().__init__()
         self.config = config
         self.characters = nn.Embedding(config.vocab_size, config.char_embedding_size)
-        self.distances = nn.Embedding(2 * config.max_distance + 1, config.distance_embedding_size)
+        if config.distance_embedding_size:
+            self.distances = nn.Embedding(2 * config.max_distance + 1, config.distance_embedding_size)
         self.projection = nn.Linear(config.char_embedding_size + 2 * config.distance_embedding_size, config.hidden_size)
         self.norm = nn.LayerNorm(config.hidden_size)
 
@@ -42,7 +43,7 @@ class CharacterEmbeddings(nn.Module):
         """`[batch, length]` to `[batch, length, hidden]`."""
         config = self.config
         features = self.characters(_forget(input_ids, config.char_dropout) if self.training else input_ids)
-        if entity_positions is None:
+        if entity_positions is None or not config.distance_embedding_size:
             return self.norm(self.projection(functional.pad(features, (0, 2 * config.distance_embedding_size))))
         if config.share_directions:
             entity_positions, _ = in_text_order(entity_positions)

@@ -71,14 +71,14 @@ def _mention(text: str, span: Span) -> dict[str, Any]:
 def _name_or_span(text: str, entity: Any) -> str | Span:
     if isinstance(entity, str):
         return entity
-    if not isinstance(entity, Mapping):
-        start, end = entity
-        return int(start), int(end)
-    name, start, end = entity.get("text"), entity.get("start"), entity.get("end")
+    if isinstance(entity, tuple | list) and len(entity) == 2:
+        return int(entity[0]), int(entity[1])
+    fields = entity if isinstance(entity, Mapping) else {}
+    name, start, end = fields.get("text"), fields.get("start"), fields.get("end")
     if start is None and name is not None:
         return name
     if start is None or (end is None and name is None):
-        raise ValueError('an entity needs "text", or "start" and "end"')
+        raise ValueError('an entity is a name, (start, end), or an object with "text" or "start" and "end"')
     if end is None:
         end = start + len(name or "")
     if name is not None and text[start:end] != name:

@@ -6,9 +6,9 @@ import pytest
 
 from lattice_re.data.options import ReadOptions
 from lattice_re.data.raw_text import read_lines, read_texts
-from lattice_re.data.sentences import sentence_spans
 from lattice_re.data.tagged import load_entities
 from lattice_re.errors import InputError
+from lattice_re.tokenization.sentence_splitting import sentence_spans
 
 
 def named(dataset):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..tokenization.mention_finding import check_span
+from ..tokenization.sentence_splitting import sentence_spans
 from .decoding import Source, source_name
 from .example import Mention, Row
-from .sentences import sentence_spans
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from networkx.utils import UnionFind
 
 from ..errors import InputError
-from .sentences import sentence_spans
+from ..tokenization.sentence_splitting import sentence_spans
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -40,8 +40,17 @@ def split_off_validation(dataset: "Dataset", fraction: float = 0.1, seed: int = 
 
 def shared_sentences(a: "Dataset", b: "Dataset") -> int:
     """How many different sentences are in both."""
-    first, second = ({part for text in set(dataset["text"][:]) for part in _sentences(text)} for dataset in (a, b))
-    return len(first & second)
+    return len(_sentences_of(a) & _sentences_of(b))
+
+
+def without_sentences_of(dataset: "Dataset", others: list["Dataset"]) -> "Dataset":
+    held_out, texts = set().union(*map(_sentences_of, others)), dataset["text"][:]
+    clean = {text for text in set(texts) if held_out.isdisjoint(_sentences(text))}
+    return dataset.select([index for index, text in enumerate(texts) if text in clean])
+
+
+def _sentences_of(dataset: "Dataset") -> set[str]:
+    return {part for text in set(dataset["text"][:]) for part in _sentences(text)}
 
 
 def _sentences(text: str) -> list[str]:

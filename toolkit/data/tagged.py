@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..tokenization.sentence_splitting import DEFAULT_MAX_LENGTH
 from .brat import is_brat, read_brat
 from .conll import conll_records, fields_from_tags
 from .decoding import Source, source_name
@@ -14,7 +15,6 @@ from .json_documents import is_document, parse_document
 from .options import ReadOptions
 from .reading import checked
 from .record import Record, as_text
-from .sentences import DEFAULT_MAX_LENGTH
 from .sources import read_records
 
 if TYPE_CHECKING:

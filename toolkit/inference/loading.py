@@ -24,7 +24,7 @@ def load_model(name: str | Path, task: str | None = None) -> Any:
         model_class = next((cls for cls in TASK_MODELS if cls.__name__ in architectures), None)
         if model_class is None:
             raise InputError(f"{name}: not a lattice-re relation classifier or tagger")
-        if task not in (None, *model_class.pipeline_tasks):
+        if task is not None and task not in model_class.pipeline_tasks:
             raise InputError(f"{name}: this is {TASK_NAMES[model_class.pipeline_tasks[0]]}, not {TASK_NAMES[task]}")
         model = model_class.from_pretrained(name, use_safetensors=True)
     except (OSError, ValueError, RuntimeError) as error:

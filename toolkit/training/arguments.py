@@ -59,7 +59,9 @@ class RunArguments(TrainingArguments):
     eval_strategy: IntervalStrategy | str = HfArg(default="epoch", help="When to validate.")
     save_strategy: SaveStrategy | str | None = HfArg(default=None, help="When to save. By default, at each validation.")
     save_total_limit: int | None = HfArg(default=None, help="Checkpoints to keep. By default, none outlives the run.")
-    metric_for_best_model: str = HfArg(default="f1", help="The validation metric that picks the model to keep.")
+    metric_for_best_model: str | None = HfArg(default="f1", help="The validation metric that picks the model to keep.")
+    use_cpu: bool = HfArg(default=False, help="Stay on the CPU although there is a GPU.")
+    disable_tqdm: bool = HfArg(default=False, help="Draw no progress bar.")
     remove_unused_columns: bool = field(default=False, init=False)
     load_best_model_at_end: bool | None = HfArg(default=None, help="Keep the best checkpoint, not the last (true).")
 
@@ -71,14 +73,12 @@ class RunArguments(TrainingArguments):
         if self.load_best_model_at_end is None:
             self.load_best_model_at_end = "no" not in (self.eval_strategy, self.save_strategy)
         if self.eval_strategy == "no":
-            self.metric_for_best_model = None  # type: ignore[assignment]
+            self.metric_for_best_model = None
         on_gpu = torch.cuda.is_available() and not self.use_cpu
         if self.bf16 is None:
             self.bf16 = on_gpu and not self.fp16 and is_torch_bf16_gpu_available()
         if not torch.accelerator.is_available():
             self.use_cpu, self.dataloader_pin_memory = True, False
-        if self.disable_tqdm is None:
-            self.disable_tqdm = False
         super().__post_init__()
 
 
@@ -109,11 +109,15 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
     given = {name: value for name, value in values.items() if value != parser.get_default(name)}
     _check_ranges(values)
     try:
-        model, data, run = (group(**{f.name: values[f.name] for f in fields(group) if f.init}) for group in groups)
+        model, data, run = (_fill(group, values) for group in groups)
     except ValueError as error:
         raise InputError(str(error)) from None
     run.do_eval = values["do_eval"] or values["do_train"]
-    return Arguments(model, data, run, given)  # type: ignore[arg-type]
+    return Arguments(model, data, run, given)
+
+
+def _fill(group: type, values: dict[str, Any]) -> Any:
+    return group(**{field.name: values[field.name] for field in fields(group) if field.init})
 
 
 def _check_ranges(values: dict[str, Any]) -> None:

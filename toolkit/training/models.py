@@ -11,8 +11,7 @@ from transformers import PreTrainedConfig
 from ..errors import InputError
 from ..registration import CONFIGS, TASK_MODELS
 
-# They act only in training, so they may change when a run goes on from a checkpoint.
-REGULARISERS = ("dropout", "embedding_dropout", "char_dropout", "word_dropout", "label_smoothing")
+_TASK_DEFAULTS = {"entity-recognition": {"distance_embedding_size": 0}}
 _FROM_DATA = ("format_version", "vocab_size", "word_vocab_size", "no_relation_label", "related_types")
 
 
@@ -23,11 +22,8 @@ def create_model(
     classes = {cls.config_class.model_type: cls for cls in TASK_MODELS if task in cls.pipeline_tasks}
     if model_type not in classes:
         raise InputError(f"model type {model_type!r} does not do {task}; choose from {', '.join(classes)}")
-    try:
-        settings = CONFIGS[model_type](**_sizes(tokenizer, labels), **config)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    model = classes[model_type](settings)
+    config = _TASK_DEFAULTS.get(task, {}) | config
+    model = classes[model_type](CONFIGS[model_type](**_sizes(tokenizer, labels), **config))
     model.tokenizer = tokenizer
     return model
 
@@ -75,6 +71,10 @@ def parse_overrides(model_type: str, overrides: str | None) -> dict[str, Any]:
             parsed[name] = {"true": True, "false": False}[value.lower()] if kind is bool else kind(value)
         except (KeyError, ValueError):
             raise InputError(f"--config_overrides: {name} takes a value like {defaults[name]}, not {value!r}") from None
+    try:
+        CONFIGS[model_type](**parsed)
+    except ValueError as error:
+        raise InputError(f"--config_overrides: {error}") from None
     return parsed
 
 

@@ -5,13 +5,16 @@ import re
 from collections.abc import Sequence
 
 from .relation_batches import Pair, undirected
+from .sampling import GroupedSampler
 
 
 class NameSwapper:
-    """Draws from Python's global generator, which `Trainer` seeds, saves and restores."""
+    """A row's draw depends only on the row and the sampler's seed and epoch, so a resumed run repeats it."""
 
-    def __init__(self, pairs: Sequence[Pair], labels: Sequence[str], share: float, max_length: int) -> None:
-        self.share = share
+    def __init__(
+        self, pairs: Sequence[Pair], labels: Sequence[str], share: float, max_length: int, sampler: GroupedSampler
+    ) -> None:
+        self.share, self.sampler = share, sampler
         usable = (pair for pair in pairs if _has_separate_names(pair))
         self.names = [names for names in map(_names, usable) if len("".join(names)) <= max_length]
 
@@ -25,9 +28,10 @@ class NameSwapper:
         return results
 
     def _swap(self, pair: Pair) -> Pair:
-        if random.random() >= self.share or not self.names or not _has_separate_names(pair):
+        rng = random.Random(ascii((self.sampler.seed, self.sampler.epoch, pair)))
+        if rng.random() >= self.share or not self.names or not _has_separate_names(pair):
             return pair
-        return rename(pair, random.choice(self.names))
+        return rename(pair, rng.choice(self.names))
 
 
 def rename(pair: Pair, names: tuple[str, str]) -> Pair:

@@ -7,8 +7,9 @@ from datasets import Dataset
 
 from ..data.reading import checked
 from ..errors import InputError
+from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments, ModelArguments
-from .models import REGULARISERS, create_model, grow_model, parse_overrides
+from .models import create_model, grow_model, parse_overrides
 from .splits import arrange_splits, describe_splits
 from .task import Task
 from .vocabulary import build_tokenizer
@@ -53,7 +54,6 @@ def prepare(
             base=base.tokenizer if base else None,
         )
         if base is None:
-            config = task.config_defaults | config
             model = create_model(settings.model_type or "lan", tokenizer, task=task.pipeline, **config)
         else:
             model = grow_model(base, tokenizer, **config)

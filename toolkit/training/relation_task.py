@@ -33,6 +33,7 @@ class RelationTask(Task):
     flag = "re"
     pipeline = "relation-classification"
     metric_definition = DEFINITION
+    metrics = (*Task.metrics, "strict_f1", "macro_f1", "accuracy")
 
     def read(self, source: str | Path, options: ReadOptions, labelled: bool) -> Iterator[Row]:
         return read_rows(source, options, labelled=labelled)
@@ -88,7 +89,7 @@ class RelationTask(Task):
         sampler = GroupedSampler(lengths, keys, batch_size, seed, negative, data.max_negative_ratio)
         if len(sampler) < len(rows):
             logger.info("each epoch draws %s of the rows, with every related pair", f"{len(sampler):,}")
-        swapper = NameSwapper(pairs, labels, data.swap_names, model.tokenizer.model_max_length)
+        swapper = NameSwapper(pairs, labels, data.swap_names, model.tokenizer.model_max_length, sampler)
         return rows, RelationCollator(model.tokenizer, model.config.label2id, swapper), sampler
 
     def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:

@@ -45,6 +45,8 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
     with run.main_process_first():
         folder.check(list(sources.values()), may_resume=run.resume_from_checkpoint is not None)
     task, base = _task_and_checkpoint(arguments)
+    if run.metric_for_best_model not in (None, *task.metrics):
+        raise InputError(f"--metric_for_best_model takes one of {', '.join(task.metrics)}")
     set_seed(run.seed)
     model, splits = prepare(task, sources, arguments, base)
 

@@ -3,17 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import fields
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 from datasets import Dataset
 
-from ..data.hub_datasets import is_hub_id
+from ..data.hub_datasets import is_hub_id, split_names
 from ..data.named import NAMED_DATASETS, named_files
-from ..data.options import ReadOptions
-from ..data.splitting import _sentences, shared_sentences, split_off_validation
+from ..data.splitting import shared_sentences, split_off_validation, without_sentences_of
 from ..errors import InputError
 from .arguments import Arguments, DataArguments
 
@@ -50,14 +47,8 @@ def _dataset_sources(data: DataArguments) -> dict[str, str | Path]:
         return {}
     if name.lower() in NAMED_DATASETS or not is_hub_id(name):
         return dict(named_files(name, data.data_dir))
-    from ..data.hub_datasets import split_names
-
     usual = {"train": "train", "dev": "validation", "valid": "validation", "validation": "validation", "test": "test"}
     return {usual[split]: f"{name}:{split}" for split in split_names(name) if split in usual}
-
-
-def read_options(data: DataArguments) -> dict[str, Any]:
-    return {field.name: getattr(data, field.name) for field in fields(ReadOptions)}
 
 
 def arrange_splits(splits: dict[str, Dataset], data: DataArguments) -> dict[str, Dataset]:
@@ -86,10 +77,3 @@ def describe_splits(splits: dict[str, Dataset], count_labels: Callable[[Dataset]
         logger.info("%s: %s rows, %d labels (%s)", name, f"{len(rows):,}", len(counts), listed)
     for first, second in combinations(splits, 2):
         logger.info("sentences shared by %s and %s: %d", first, second, shared_sentences(splits[first], splits[second]))
-
-
-def without_sentences_of(dataset: Dataset, others: list[Dataset]) -> Dataset:
-    held_out = {part for other in others for text in set(other["text"][:]) for part in _sentences(text)}
-    texts = dataset["text"][:]
-    clean = {text for text in set(texts) if held_out.isdisjoint(_sentences(text))}
-    return dataset.select([index for index, text in enumerate(texts) if text in clean])

@@ -22,7 +22,7 @@ class Task(ABC):
     flag: str
     pipeline: str
     metric_definition: str
-    config_defaults: dict[str, Any] = {}
+    metrics: tuple[str, ...] = ("f1", "precision", "recall")
 
     @abstractmethod
     def read(self, source: str | Path, options: ReadOptions, labelled: bool) -> Iterator[Row]:

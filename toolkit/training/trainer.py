@@ -30,6 +30,12 @@ class LatticeTrainer(Trainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler:
         return self.sampler
 
+    def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
+        # A small validation set is soon mastered, and of two equal scores the later model has learnt more.
+        if self.state.best_metric == metrics.get(f"eval_{self.args.metric_for_best_model}"):
+            self.state.best_metric = None
+        return super()._determine_best_metric(metrics, trial)
+
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         scores = self.validate(self.model.eval())
         metrics = {f"eval_{name}": value for name, value in scores.items() if isinstance(value, float)}

@@ -1,0 +1,75 @@
+"""Small data and models that the tests share."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+
+import lattice_re
+from lattice_re.data.named import named_files
+from lattice_re.modeling.tag_scheme import tags_for
+
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLE = named_files("sample")
+LABELS = ["NA", "收购", "持股"]
+WORDS = ["青禾", "科技", "青禾科技", "收购", "远川", "物流", "宣布", "股份", "持有", "能源", "集团", "的", "亿元"]
+PAIRS = [
+    {"text": "青禾科技宣布拟收购远川物流，作价12.5亿元。", "head": "青禾科技", "tail": "远川物流"},
+    {"text": "青禾科技宣布拟收购远川物流，作价12.5亿元。", "head": "远川物流", "tail": "青禾科技"},
+    {"text": "松岭能源集团持有松岭能源35%的股份。", "head": "松岭能源集团", "tail": "松岭能源"},
+    {"text": "𠮷田入股北辰", "head": "北辰", "tail": "𠮷田"},
+]
+TINY = {
+    "hidden_size": 16,
+    "char_embedding_size": 8,
+    "word_embedding_size": 4,
+    "distance_embedding_size": 4,
+    "num_attention_heads": 2,
+}
+TINY_FLAG = ",".join(f"{name}={value}" for name, value in TINY.items())
+KINDS = ["lan", "aglstm", "tagger"]
+
+
+def random_model(kind, tokenizer, seed=0, **config):
+    """Every parameter is random, zero-initialised ones too, so that leaving any out changes the result."""
+    torch.manual_seed(seed)
+    if kind == "tagger":
+        model = lattice_re.create_model(
+            "lan", tokenizer, tags_for(["ORG", "PER"]), "entity-recognition", **TINY | config
+        )
+    else:
+        model = lattice_re.create_model(kind, tokenizer, LABELS, **{"no_relation_label": "NA"} | TINY | config)
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter.add_(torch.randn_like(parameter) * 0.3)
+    return model.eval()
+
+
+def encode(tokenizer, pairs=PAIRS, with_entities=True):
+    spans = [tokenizer.find_pair(pair["text"], pair["head"], pair["tail"]) for pair in pairs]
+    texts = [pair["text"] for pair in pairs]
+    return tokenizer(texts, entity_spans=spans if with_entities else None, return_tensors="pt")
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def read_jsonl(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def run_python(code, *args, cwd, env=None, bare=False):
+    """Run `code` in a fresh process. `bare` hides this package and all that Transformers does not itself need."""
+    if bare:
+        hidden = ["lattice_re", "jieba", "opencc", "datasets", "evaluate", "accelerate", "sklearn", "scipy", "networkx"]
+        code = f"import sys\nsys.modules.update(dict.fromkeys({hidden!r}))\n{code}"
+    environment = os.environ | {"HF_HOME": str(Path(cwd, ".hf"))} | (env or {})
+    command = [sys.executable, "-c", code, *map(str, args)]
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done.stderr[-4000:]
+    return done.stdout
