@@ -3,17 +3,15 @@
 import argparse
 import csv
 import json
-import os
 import sys
-import sysconfig
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from commands import command
+
 COLUMNS = ("head", "tail", "relation", "text")
 FORMATS = ("jsonl", "json", "csv", "txt")
-COMMAND = str(Path(sysconfig.get_path("scripts"), "lattice-re"))
 
 
 def rows(count: int) -> Iterator[tuple[str, ...]]:
@@ -42,17 +40,12 @@ def measure(folder: Path, extension: str, count: int) -> tuple[float, float]:
     """Seconds, start-up included, and the peak resident megabytes."""
     source, output = folder / f"input.{extension}", folder / "output.jsonl"
     write_input(source, count)
-    started = time.perf_counter()
-    arguments = [COMMAND, "convert", str(source), "--output", str(output)]
-    _, status, usage = os.wait4(os.posix_spawn(COMMAND, arguments, os.environ), 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"converting {extension} failed")
+    figures = command("convert", source, "--output", output)
     with output.open("rb") as stream:
         if (written := sum(1 for _ in stream)) != count:
             sys.exit(f"{count:,} rows of {extension} gave {written:,}")
     source.unlink()
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return figures
 
 
 def main() -> None:

@@ -24,11 +24,11 @@ class LatticeConfig(PreTrainedConfig):
     hidden_size: int = 128
     num_attention_heads: int = 4
     initializer_range: float = 0.07
-    dropout: float = 0.1
-    embedding_dropout: float = 0.2
-    char_dropout: float = 0.05
-    word_dropout: float = 0.2
-    label_smoothing: float = 0.0
+    dropout: float = 0.2
+    embedding_dropout: float = 0.3
+    char_dropout: float = 0.1
+    word_dropout: float = 0.3
+    label_smoothing: float = 0.1
     share_directions: bool = True
     entity_pooling: bool = True
     no_relation_label: str | None = None

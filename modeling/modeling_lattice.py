@@ -89,10 +89,9 @@ class LatticeRelationClassifier(LatticePreTrainedModel):
     ) -> SequenceClassifierOutput:
         if entity_positions is None:
             raise ValueError("a relation needs its entities: call the tokenizer with entity_spans=[head, tail]")
-        direction = torch.zeros_like(entity_positions[:, 0, 0])
+        tail_first = torch.zeros_like(entity_positions[:, 0, 0], dtype=torch.bool)
         if self.config.share_directions:
             entity_positions, tail_first = in_text_order(entity_positions)
-            direction = tail_first.long()
         # Neighbouring rows that the encoder cannot tell apart, such as the two directions of a pair, share one pass.
         inputs = (input_ids, attention_mask, word_set_ids, word_set_weights, entity_positions)
         changed = torch.stack([(x[1:] != x[:-1]).flatten(1).any(1) for x in inputs]).any(0)
@@ -103,7 +102,8 @@ class LatticeRelationClassifier(LatticePreTrainedModel):
         encoded = self.model(
             ids, mask, set_ids, set_weights, positions, output_attentions, output_hidden_states, return_dict=True
         )
-        logits = self.relation_head(encoded.last_hidden_state, mask.bool(), positions)[shared_row, direction]
+        pooled = self.relation_head.pool(encoded.last_hidden_state, mask.bool(), positions)
+        logits = self.relation_head(pooled.index_select(0, shared_row), tail_first)
         loss = None
         if labels is not None:
             loss = functional.cross_entropy(logits.float(), labels, label_smoothing=self.config.label_smoothing)

@@ -1,6 +1,10 @@
+import atexit
+import shutil
+import tempfile
 from typing import NamedTuple
 
 import pytest
+import transformers.dynamic_module_utils
 from support import KINDS, PAIRS, SAMPLE, TINY_FLAG, WORDS, random_model, read_jsonl, write_jsonl
 
 import lattice_re
@@ -18,6 +22,13 @@ class Outcome(NamedTuple):
         assert "Traceback" not in self.err
         [line] = [line for line in self.err.splitlines() if line.startswith("error: ")]
         return line
+
+
+def pytest_configure():
+    # Checkpoint code is copied here to be imported, and the user's own cache is no place for it.
+    cache = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, cache)
+    transformers.dynamic_module_utils.HF_MODULES_CACHE = cache
 
 
 @pytest.fixture
@@ -53,14 +64,15 @@ def saved(tmp_path_factory, tokenizer):
 @pytest.fixture(scope="session")
 def quick(word_list):
     """Flags for a run of about a second."""
-    return ["--config_overrides", TINY_FLAG, "--lexicon", str(word_list), "--num_train_epochs", "1"]
+    small = ["--config_overrides", TINY_FLAG, "--lexicon", str(word_list), "--per_device_train_batch_size", "32"]
+    return [*small, "--num_train_epochs", "1"]
 
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory, word_list):
     """A classifier that has learnt the sample."""
     path = tmp_path_factory.mktemp("trained") / "run"
-    flags = ["--config_overrides", "hidden_size=64", "--lexicon", str(word_list), "--num_train_epochs", "10"]
+    flags = ["--config_overrides", "hidden_size=64", "--lexicon", str(word_list), "--num_train_epochs", "25"]
     assert (
         main(["train", "--dataset_name", "sample", "--output_dir", str(path), "--do_train", "--do_predict", *flags])
         == 0

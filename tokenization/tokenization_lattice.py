@@ -45,7 +45,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         self.words = ["[PAD]", "none", *(word.replace(NUMBER, NUMBER_TOKEN) for word in vocabulary.words)]
         self._tokens = ["[PAD]", "[UNK]", *(char.replace(NUMBER, NUMBER_TOKEN) for char in vocabulary.characters)]
         self._token_ids = {token: index for index, token in enumerate(self._tokens)}
-        self._word_sets = WordSets(vocabulary.words, max_word_set_size)
+        self._word_sets = WordSets(vocabulary, max_word_set_size)
         codes = [ord(char) for char in vocabulary.characters]
         self._id_of_code = np.full(max(codes, default=0) + 2, UNKNOWN_ID, dtype=np.int32)
         self._id_of_code[codes] = np.arange(len(codes)) + UNKNOWN_ID + 1

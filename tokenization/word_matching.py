@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .lattice_vocabulary import Vocabulary
+
 PAD_WORD, NONE_WORD, FIRST_WORD = 0, 1, 2
 BEGIN, MIDDLE, END, SINGLE = range(4)
 _CODE_BITS = 21
@@ -60,10 +62,14 @@ class WordMatcher:
 class WordSets:
     """Each character's B, M, E and S sets: the commonest `max_size` words, weighted by their share of the set."""
 
-    def __init__(self, frequencies: dict[str, int], max_size: int) -> None:
-        self.matcher = WordMatcher(list(frequencies))
-        self.frequencies = np.array(list(frequencies.values()), dtype=np.float64)
-        self.by_rank = np.argsort(-self.frequencies, kind="stable")
+    def __init__(self, vocabulary: Vocabulary, max_size: int) -> None:
+        rows = {word: row for row, word in enumerate(vocabulary.words, FIRST_WORD)}
+        classed = vocabulary.classed_words
+        self.matcher = WordMatcher([*rows, *classed])
+        self.ids = np.array([*rows.values(), *(rows[name] for name, _ in classed.values())], dtype=np.int64)
+        self.frequencies = np.array([*vocabulary.words.values(), *(n for _, n in classed.values())], dtype=np.float64)
+        # Ties go by id, so that the order of the file does not matter.
+        self.by_rank = np.lexsort((self.ids, -self.frequencies))
         self.rank = np.argsort(self.by_rank)
         self.max_size = max_size
 
@@ -84,7 +90,7 @@ class WordSets:
         ids, weights = np.full(shape, PAD_WORD, dtype=np.int64), np.zeros(shape, dtype=np.float32)
         in_text = np.repeat(codes.ravel() != PAST_END, 4)
         ids[:, 0], weights[:, 0] = in_text * NONE_WORD, in_text
-        ids[sets, slot] = word + FIRST_WORD
+        ids[sets, slot] = self.ids[word]
         weights[sets, slot] = self.frequencies[word] / np.bincount(sets, self.frequencies[word])[sets]
         return ids.reshape(*codes.shape, 4, shape[1]), weights.reshape(*codes.shape, 4, shape[1])
 

@@ -138,18 +138,28 @@ def test_attention_graph_lstm(tokenizer, activation):
 
 
 @pytest.mark.parametrize("entity_pooling", [False, True])
-def test_relation_head(tokenizer, entity_pooling):
-    block = random_model("lan", tokenizer, entity_pooling=entity_pooling, share_directions=False).relation_head
-    s = sentence(0)
+@pytest.mark.parametrize(("share_directions", "tail_first"), [(False, False), (True, False), (True, True)])
+def test_relation_head(tokenizer, entity_pooling, share_directions, tail_first):
+    model = random_model("lan", tokenizer, entity_pooling=entity_pooling, share_directions=share_directions)
+    block, s = model.relation_head, sentence(0)
     alpha = softmax([s[t].tanh() @ block.attention.weight[0] for t in POSITIONS])
-    features = sum(alpha[t] * s[t] for t in POSITIONS)
+    features, entities = [sum(alpha[t] * s[t] for t in POSITIONS)], [s[1], (s[4] + s[5]) / 2]
+    if share_directions:
+        features.insert(0 if tail_first else 1, torch.zeros(HIDDEN))
     if entity_pooling:
-        features = torch.nn.functional.gelu(block.combine(torch.cat([features, (s[4] + s[5]) / 2, s[1]])))
-    assert_close(block(s[None], MASK, torch.tensor([[[4, 6], [1, 2]]]))[0, 0], block.classifier(features))
+        head, tail = reversed(entities) if tail_first else entities
+        features = [torch.nn.functional.gelu(block.combine(torch.cat([*features, head, tail])))]
+    pooled = block.pool(s[None], MASK, torch.tensor([[[1, 2], [4, 6]]]))
+    assert_close(block(pooled, torch.tensor([tail_first]))[0], block.classifier(torch.cat(features)))
 
 
-def test_the_loss_is_the_mean_negative_log_likelihood(tokenizer):
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_loss_is_the_mean_cross_entropy(tokenizer, smoothing):
     labels = [0, 2, 1, 1]
-    output = random_model("lan", tokenizer)(**encode(tokenizer), labels=torch.tensor(labels))
-    losses = [-math.log(softmax(row)[label]) for row, label in zip(output.logits, labels, strict=True)]
-    assert output.loss.item() == pytest.approx(sum(losses) / 4, abs=1e-5)
+    output = random_model("lan", tokenizer, label_smoothing=smoothing)(**encode(tokenizer), labels=torch.tensor(labels))
+    terms = [
+        -((1 - smoothing) * (index == label) + smoothing / 3) * math.log(probability)
+        for row, label in zip(output.logits, labels, strict=True)
+        for index, probability in enumerate(softmax(row))
+    ]
+    assert output.loss.item() == pytest.approx(sum(terms) / 4, abs=1e-5)

@@ -82,4 +82,4 @@ def test_bad_options_give_one_line(cli, port, saved, monkeypatch):
     with socket.create_server(("127.0.0.1", port)):
         assert f"cannot listen on port {port}" in cli("demo", saved["lan"], "--port", port).error()
     monkeypatch.setitem(sys.modules, "gradio", None)
-    assert "lattice-re[demo]" in cli("demo", saved["lan"]).error()
+    assert "[demo]" in cli("demo", saved["lan"]).error()

@@ -1,6 +1,6 @@
 import pytest
 
-from lattice_re import InputError, build_tokenizer
+from lattice_re import InputError, LatticeTokenizer, build_tokenizer
 
 
 def words_of(tmp_path, lexicon, texts, encoding="utf-8", **options):
@@ -32,3 +32,19 @@ def test_growing_keeps_every_id(tokenizer, tmp_path):
     assert grown.get_vocab().items() >= tokenizer.get_vocab().items()
     assert list(grown.vocabulary.words.items()) == [*tokenizer.vocabulary.words.items(), ("入股", 7)]
     assert grown.unk_token_id not in grown("鲲鹏")["input_ids"]
+
+
+def test_rare_words_share_the_row_of_their_class_if_training_meets_it(tmp_path):
+    (tmp_path / "lexicon.txt").write_text("北京 900 ns\n青禾 5 nr\n远川 7 nrt\n松岭 5 ns\n", encoding="utf-8")
+    options = {"lexicon": tmp_path / "lexicon.txt", "word_classes": True, "min_word_count": 2}
+    built = build_tokenizer(["北京青禾北京"], **options)
+    built.save_pretrained(tmp_path)
+    tokenizer = LatticeTokenizer.from_pretrained(tmp_path)
+
+    def first_word(tokenizer, text):
+        return tokenizer.words[tokenizer(text)["word_set_ids"][0][0][0]]
+
+    found = [first_word(tokenizer, text) for text in ("北京", "青禾", "远川", "松岭", "[NR-2-RARE]")]
+    assert found == ["北京", "[NR-2-RARE]", "[NR-2-RARE]", "none", "none"]
+    grown = build_tokenizer(["远川远川"], base=tokenizer, **options)
+    assert grown.words == [*tokenizer.words, "远川"] and first_word(grown, "青禾") == "[NR-2-RARE]"

@@ -3,8 +3,6 @@ from collections import Counter
 
 import pytest
 
-from lattice_re.training.name_swapping import NameSwapper, rename
-from lattice_re.training.relation_batches import Pair
 from lattice_re.training.sampling import GroupedSampler
 from lattice_re.training.tagging_batches import TaggingCollator, training_pieces
 
@@ -33,18 +31,6 @@ def test_negatives_are_drawn_afresh_and_every_related_pair_stays():
         assert len(set(sampler)) == len(sampler) == 20 + 25
         seen.update(sampler)
     assert all(seen[row] == 3 for row in range(20)) and len(seen) > 80
-
-
-def test_renaming_replaces_every_mention_and_moves_the_offsets():
-    renamed = rename(Pair("乙说甲.买了乙，甲.涨", (2, 4), (6, 7)), ("乙丙丁", "戊己"))
-    assert renamed == Pair("戊己说乙丙丁买了戊己，乙丙丁涨", (3, 6), (8, 10))
-
-
-def test_both_directions_get_the_same_names_and_nested_names_stay():
-    pairs = [Pair("甲买乙", (0, 1), (2, 3)), Pair("甲买乙", (2, 3), (0, 1)), Pair("甲乙买甲", (0, 2), (3, 4))]
-    donors, sampler = [Pair("丙丙买丁", (0, 2), (3, 4))], GroupedSampler([1], [0], 1, 0)
-    swapped = NameSwapper(donors, ["买"], 1, 99, sampler)(pairs, ["买", "被买", "买"])
-    assert swapped == [Pair("丙丙买丁", (0, 2), (3, 4)), Pair("丙丙买丁", (3, 4), (0, 2)), pairs[2]]
 
 
 def test_tags_follow_tokens_and_the_longest_entity_wins(tokenizer):

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if find_spec("gradio") is None:
-        raise InputError("the demo needs Gradio: pip install 'lattice-re[demo]'")
+        raise InputError("the demo needs Gradio: run pip install '.[demo]' in the checkout")
     if args.port is not None and not 1 <= args.port <= 65535:
         raise InputError(f"the port must be between 1 and 65535, not {args.port}")
 

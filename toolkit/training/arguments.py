@@ -23,7 +23,8 @@ class ModelArguments:
     model_name_or_path: str | None = HfArg(default=None, help="A checkpoint to go on from.")
     config_overrides: str | None = HfArg(default=None, help="Config fields, as in hidden_size=64,dropout=0.2.")
     lexicon: str | None = HfArg(default=None, help="A word list or jieba user dictionary. By default, jieba's own.")
-    min_word_count: int = HfArg(default=1, help="How often a word must occur in training to get an embedding.")
+    word_classes: bool | None = HfArg(default=None, help="Rare words share embeddings by class. On for taggers.")
+    min_word_count: int | None = HfArg(default=None, help="Occurrences that earn a word its own embedding.")
     max_seq_length: int | None = HfArg(default=None, help="The most tokens that the model reads at once (256).")
 
 
@@ -39,7 +40,6 @@ class DataArguments(ReadOptions):
     max_train_samples: int | None = HfArg(default=None, help="Train on the first rows only.")
     max_eval_samples: int | None = HfArg(default=None, help="Validate on the first rows only.")
     max_predict_samples: int | None = HfArg(default=None, help="Predict the first test rows only.")
-    swap_names: float = HfArg(default=0.5, help="The share of rows that train with another row's entity names.")
     max_negative_ratio: float = HfArg(default=6, help="Unrelated rows an epoch for each related one; 0 takes all.")
 
 
@@ -49,9 +49,9 @@ class RunArguments(TrainingArguments):
 
     overwrite_output_dir: bool = HfArg(default=False, help="Replace the run in --output_dir.")
     num_train_epochs: float = HfArg(default=0, help="By default 12, and more for a few hundred rows.")
-    per_device_train_batch_size: int = HfArg(default=32, help="Rows in a training batch.")
+    per_device_train_batch_size: int = HfArg(default=0, help="Rows in a training batch: 64, or 32 for a tagger.")
     per_device_eval_batch_size: int = HfArg(default=0, help="Rows in an evaluation batch. By default, by length.")
-    learning_rate: float = HfArg(default=2e-3, help="The peak learning rate.")
+    learning_rate: float = HfArg(default=3e-3, help="The peak learning rate.")
     warmup_steps: float = HfArg(default=0.05, help="Steps of warm-up or, below 1, their share.")
     weight_decay: float = HfArg(default=0.01, help="AdamW's weight decay.")
     bf16: bool | None = HfArg(default=None, help="Train in bfloat16. By default, on a GPU that has it.")
@@ -121,11 +121,11 @@ def _fill(group: type, values: dict[str, Any]) -> Any:
 
 
 def _check_ranges(values: dict[str, Any]) -> None:
-    counts = ("min_word_count", "max_seq_length", "per_device_train_batch_size", "gradient_accumulation_steps")
+    counts = ("min_word_count", "max_seq_length", "gradient_accumulation_steps")
     for name in (*counts, "max_train_samples", "max_eval_samples", "max_predict_samples"):
         if values[name] is not None and values[name] < 1:
             raise InputError(f"--{name} must be at least 1, not {values[name]}")
-    for name in ("num_train_epochs", "learning_rate", "max_negative_ratio", "swap_names"):
+    for name in ("num_train_epochs", "per_device_train_batch_size", "learning_rate", "max_negative_ratio"):
         if values[name] < 0:
             raise InputError(f"--{name} cannot be negative")
 

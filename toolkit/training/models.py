@@ -10,6 +10,7 @@ from transformers import PreTrainedConfig
 
 from ..errors import InputError
 from ..registration import CONFIGS, TASK_MODELS
+from ..tokenization.word_matching import FIRST_WORD
 
 _TASK_DEFAULTS = {"entity-recognition": {"distance_embedding_size": 0}}
 _FROM_DATA = ("format_version", "vocab_size", "word_vocab_size", "no_relation_label", "related_types")
@@ -44,10 +45,15 @@ def grow_model(base: Any, tokenizer: Any, labels: Iterable[str], **config: Any) 
                 source, target = torch.tensor([*old_rows, -1]), torch.tensor([*new_rows, -1])
                 new[target[:, None], target] = old[source[:, None], source].to(new)
             elif name.startswith(("relation_head.classifier.", "emissions.")):
-                by_label = old.unflatten(0, (-1, base.config.num_labels))
-                new.unflatten(0, (-1, settings.num_labels))[:, new_rows] = by_label[:, old_rows].to(new)
+                new[new_rows] = old[old_rows].to(new)
             else:
                 new[: len(old)] = old
+        # A word that gets a row of its own starts from that of its class.
+        table = model.model.word_embeddings.words.weight
+        rows = {word: row for row, word in enumerate(tokenizer.vocabulary.words, FIRST_WORD)}
+        for word, (word_class, _) in base.tokenizer.vocabulary.classed_words.items():
+            if word in rows:
+                table[rows[word]] = table[rows[word_class]]
     return model
 
 

@@ -47,10 +47,14 @@ def prepare(
     if arguments.run.do_train:
         # From the whole training file, so that a rare label which the split moved to validation is still known.
         config = task.label_config(read["train"], data, base.config if base else None) | overrides
+        word_classes = settings.word_classes
+        if word_classes is None:
+            word_classes = bool(base.tokenizer.vocabulary.classed_words) if base else task.word_classes
         tokenizer = build_tokenizer(
             splits["train"]["text"][:],
             settings.lexicon,
             min_word_count=settings.min_word_count,
+            word_classes=word_classes,
             base=base.tokenizer if base else None,
         )
         if base is None:

@@ -1,6 +1,6 @@
 """Rows of a relation data set as batches for a model."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -30,12 +30,9 @@ class RelationCollator:
 
     tokenizer: Any
     label2id: Mapping[str, int]
-    augment: Callable[[list[Pair], list[str]], list[Pair]] | None = None
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         pairs, labels = [pair_of(row) for row in rows], [row.get("relation") for row in rows]
-        if self.augment is not None:
-            pairs = self.augment(pairs, [row["relation"] for row in rows])
         texts, spans = [pair.text for pair in pairs], [pair[1:] for pair in pairs]
         batch = dict(self.tokenizer(texts, entity_spans=spans, return_tensors="pt"))
         if None not in labels:

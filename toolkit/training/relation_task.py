@@ -16,7 +16,6 @@ from ..data.options import ReadOptions
 from ..data.reading import read_rows
 from ..errors import InputError
 from ..inference.prediction import within_length
-from .name_swapping import NameSwapper
 from .relation_batches import RelationCollator, pair_of, undirected
 from .relation_metric import DEFINITION
 from .relation_scoring import RelationScorer, best_no_relation_bias, each_row
@@ -82,23 +81,20 @@ class RelationTask(Task):
         self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
     ) -> tuple[Dataset, Callable[[list[Any]], Any], GroupedSampler]:
         pairs = [pair_of(row) for row in each_row(rows)]
-        labels = rows["relation"][:]
-        negative = [label == model.config.no_relation_label for label in labels]
+        negative = [label == model.config.no_relation_label for label in rows["relation"][:]]
         lengths = [len(pair.text) for pair in pairs]
         keys = [undirected(pair) for pair in pairs]
         sampler = GroupedSampler(lengths, keys, batch_size, seed, negative, data.max_negative_ratio)
         if len(sampler) < len(rows):
             logger.info("each epoch draws %s of the rows, with every related pair", f"{len(sampler):,}")
-        swapper = NameSwapper(pairs, labels, data.swap_names, model.tokenizer.model_max_length, sampler)
-        return rows, RelationCollator(model.tokenizer, model.config.label2id, swapper), sampler
+        return rows, RelationCollator(model.tokenizer, model.config.label2id), sampler
 
     def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:
         # Having seen only a part of the unrelated pairs, the model relates too many.
         if len(sampler) < len(sampler.lengths):
             config, bias = pipe.model.config, best_no_relation_bias(pipe, validation)
             with torch.no_grad():
-                by_label = pipe.model.relation_head.classifier.bias.view(-1, config.num_labels)
-                by_label[:, config.label2id[config.no_relation_label]] += bias
+                pipe.model.relation_head.classifier.bias[config.label2id[config.no_relation_label]] += bias
             logger.info("added %.2f to the no-relation logit, the best value on validation", bias)
 
     def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:

@@ -31,7 +31,7 @@ from .trainer import LatticeTrainer
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_EPOCHS, MAX_DEFAULT_EPOCHS, MIN_DEFAULT_STEPS = 12, 60, 400
+DEFAULT_EPOCHS, MAX_DEFAULT_EPOCHS, MIN_DEFAULT_STEPS = 12, 60, 300
 # They change nothing in the training, so a run resumes whatever they are.
 _NOT_IN_FINGERPRINT = ("do_", "hub_", "push_to_hub", "overwrite_", "output_dir", "resume_from", "disable_tqdm", "log_")
 
@@ -99,6 +99,7 @@ def _fit(
 ) -> tuple[dict[str, Any], list[dict[str, float]]]:
     """Train `model` in place, and return figures about the training and its log."""
     run = arguments.run
+    run.per_device_train_batch_size = run.per_device_train_batch_size or task.batch_size
     seed = run.seed if run.data_seed is None else run.data_seed
     rows, collator, sampler = task.training_parts(splits["train"], model, arguments.data, run.train_batch_size, seed)
     if not run.num_train_epochs:

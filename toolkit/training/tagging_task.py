@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 class TaggingTask(Task):
     flag = "ner"
+    word_classes = True
+    batch_size = 32
     pipeline = "entity-recognition"
     metric_definition = (
         "A predicted span is right when its start, end and type all equal a gold span's. "

@@ -23,6 +23,8 @@ class Task(ABC):
     pipeline: str
     metric_definition: str
     metrics: tuple[str, ...] = ("f1", "precision", "recall")
+    word_classes = False
+    batch_size = 64
 
     @abstractmethod
     def read(self, source: str | Path, options: ReadOptions, labelled: bool) -> Iterator[Row]:

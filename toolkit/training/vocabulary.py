@@ -4,44 +4,56 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from opencc import OpenCC
 
-from ..data.raw_text import read_lines
-from ..errors import InputError
 from ..tokenization.lattice_vocabulary import Vocabulary
 from ..tokenization.text_folding import fold
 from ..tokenization.tokenization_lattice import LatticeTokenizer
 from ..tokenization.word_matching import WordMatcher, code_points
+from .lexicon import Entry, jieba_dictionary, read_lexicon
 
-MAX_WORD_LENGTH = 200
+_MANY_SENTENCES = 2000
 _CHUNK = 1_000_000
+# jieba's tags for names of people, places, organisations and other things; then nouns, verbs, numbers and times.
+_CLASS_TAGS = ("nr", "ns", "nt", "nz", "n", "v", "m", "t")
 
 
 def build_tokenizer(
     texts: Iterable[str],
     lexicon: str | Path | None = None,
     *,
-    min_word_count: int = 1,
+    min_word_count: int | None = None,
+    word_classes: bool = False,
     base: LatticeTokenizer | None = None,
 ) -> LatticeTokenizer:
     """A tokenizer that knows the characters of `texts`, and the words of `lexicon` that occur in them.
 
-    `lexicon` is a word list or a jieba user dictionary; the default is jieba's own. With `base`, its characters and
-    words keep their ids and the new ones follow.
+    `lexicon` is a word list or a jieba user dictionary; the default is jieba's own. With `word_classes`, its words
+    that occur fewer than `min_word_count` times share an embedding with others like them. With `base`, its characters
+    and words keep their ids and the new ones follow.
     """
     known = base.vocabulary if base is not None else Vocabulary("", {}, folding_table())
     sentences = list(dict.fromkeys(fold(text, known.folding).tokens for text in dict.fromkeys(texts)))
+    if min_word_count is None:
+        # Classes learn from the words that are too rare for a row. Without them, a large set gains by losing those
+        # words, while a small set or the user's own list has none to spare.
+        min_word_count = 5 if word_classes else 3 if lexicon is None and len(sentences) >= _MANY_SENTENCES else 1
     characters = {char for sentence in sentences for char in sentence} - set(known.characters)
     listed = read_lexicon(lexicon or jieba_dictionary(), known.folding)
-    counts = zip(listed, _count_words(list(listed), sentences), strict=True)
-    words = {word: listed[word] or count for word, count in counts if count >= min_word_count}
-    vocabulary = Vocabulary(
-        known.characters + "".join(sorted(characters)), known.words | words | known.words, known.folding
-    )
+    counts = dict(zip(listed, _count_words(list(listed), sentences), strict=True))
+    words, rare = dict(known.words), {}
+    for word, entry in listed.items():
+        if counts[word] >= min_word_count:
+            words.setdefault(word, entry.frequency or counts[word])
+        elif word_classes and word not in words:
+            rare[word] = (_word_class(word, entry), entry.frequency or 1)
+    # A class that training never meets would have no meaning.
+    words |= {name: 1 for word, (name, _) in rare.items() if counts[word]}
+    classed = {word: x for word, x in (rare | known.classed_words).items() if x[0] in words and word not in words}
+    vocabulary = Vocabulary(known.characters + "".join(sorted(characters)), words, known.folding, classed)
     if base is None:
         return LatticeTokenizer(vocabulary=vocabulary)
     return LatticeTokenizer(
@@ -49,11 +61,11 @@ def build_tokenizer(
     )
 
 
-def jieba_dictionary() -> Path:
-    # Found without importing jieba, which would load its segmenter's models and warn about setuptools.
-    spec = find_spec("jieba")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).with_name("dict.txt")
+def _word_class(word: str, entry: Entry) -> str:
+    """In capitals, which folded text never has, so that no class is taken for a word."""
+    tag = next((tag for tag in _CLASS_TAGS if entry.tag.lower().startswith(tag)), "x")
+    frequency = "RARE" if entry.frequency < 10 else "USUAL" if entry.frequency < 300 else "COMMON"
+    return f"[{tag.upper()}-{min(len(word), 4)}-{frequency}]"
 
 
 @cache
@@ -76,29 +88,6 @@ def folding_table() -> dict[int, int]:
             chain.append(steps[chain[-1]])
         table[ord(char)] = ord(chain[-1])
     return table
-
-
-def read_lexicon(path: str | Path, folding: dict[int, int]) -> dict[str, int]:
-    """Folded words with their frequencies, or 0 where the file gives none. A line is `word [frequency] [tag]`."""
-    words: dict[str, int] = {}
-    for number, line in read_lines(path):
-        fields = line.split()
-        if not fields:
-            continue
-        if len(fields) > 1 and _is_tag(fields[-1]) and (fields[-2].isdecimal() or not fields[-2].isascii()):
-            fields.pop()
-        frequency = int(fields.pop()) if len(fields) > 1 and fields[-1].isdecimal() else 0
-        word = fold(" ".join(fields), folding).tokens
-        if len(word) > MAX_WORD_LENGTH:
-            raise InputError(f"{path}:{number}: a word of {len(word)} characters; the limit is {MAX_WORD_LENGTH}")
-        words[word] = words.get(word, 0) + frequency
-    if not words:
-        raise InputError(f"{path}: the lexicon has no words")
-    return words
-
-
-def _is_tag(field: str) -> bool:
-    return field.isascii() and field.isalpha()
 
 
 def _count_words(words: list[str], sentences: list[str]) -> list[int]:

@@ -1,0 +1,49 @@
+"""End-to-end triple F1 of a tagger and a classifier on annotated documents, at a threshold chosen on validation.
+
+A triple is right when both spans and the label are. Gold triples that cross sentences, and gold relations that could
+not be read, count as missed.
+"""
+
+import argparse
+import json
+from typing import Any
+
+from lattice_re import Extractor
+from lattice_re.data.documents import read_documents
+from lattice_re.training.relation_metric import precision_recall_f1
+
+THRESHOLDS = [step / 20 for step in range(20)]
+
+
+def judge(extractor: Extractor, source: str) -> tuple[list[tuple[float, bool]], int]:
+    """Each extracted triple's score and whether it is right, and the number of gold triples."""
+    judged, true = [], 0
+    for document in read_documents(source):
+        gold = {(*head[1:3], label, *tail[1:3]) for head, tail, label in document.relations}
+        true += len(gold) + sum(str(row.error).startswith("the relation") for row in document.bad)
+        for triple in extractor(document.text):
+            head, tail = triple["head"], triple["tail"]
+            found = (head["start"], head["end"], triple["label"], tail["start"], tail["end"])
+            judged.append((triple["score"], found in gold))
+    return judged, true
+
+
+def scores(judged: list[tuple[float, bool]], true: int, threshold: float) -> dict[str, Any]:
+    kept = [right for score, right in judged if score >= threshold]
+    return precision_recall_f1(sum(kept), len(kept), true) | {"threshold": threshold, "said": len(kept), "true": true}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("entities", "relations", "validation", "test"):
+        parser.add_argument(f"--{name}", required=True)
+    args = parser.parse_args()
+    extractor = Extractor(args.entities, args.relations)
+    validation, test = judge(extractor, args.validation), judge(extractor, args.test)
+    best = max(THRESHOLDS, key=lambda threshold: scores(*validation, threshold)["f1"])
+    results = {"validation": scores(*validation, best), "test": scores(*test, best), "test at 0": scores(*test, 0)}
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main()
