@@ -40,6 +40,7 @@ class DataArguments(ReadOptions):
     max_train_samples: int | None = HfArg(default=None, help="Train on the first rows only.")
     max_eval_samples: int | None = HfArg(default=None, help="Validate on the first rows only.")
     max_predict_samples: int | None = HfArg(default=None, help="Predict the first test rows only.")
+    swap_mentions: float = HfArg(default=0.0, help="The share of a tagger's entities that train under another name.")
     max_negative_ratio: float = HfArg(default=6, help="Unrelated rows an epoch for each related one; 0 takes all.")
 
 

@@ -13,6 +13,7 @@ from ..data.options import ReadOptions
 from ..data.tagged import read_tagged_rows
 from ..errors import InputError
 from ..modeling.tag_scheme import tags_for
+from .mention_swapping import MentionSwapper
 from .relation_metric import precision_recall_f1, scores_by_label
 from .relation_scoring import each_row
 from .sampling import GroupedSampler
@@ -67,7 +68,8 @@ class TaggingTask(Task):
         pieces = build_dataset(records, ENTITY_FEATURES)
         lengths = [len(text) for text in pieces["text"][:]]
         sampler = GroupedSampler(lengths, range(len(lengths)), batch_size, seed)
-        return pieces, TaggingCollator(model.tokenizer, model.config.label2id), sampler
+        swapper = MentionSwapper(each_row(pieces), data.swap_mentions, sampler)
+        return pieces, TaggingCollator(model.tokenizer, model.config.label2id, swapper), sampler
 
     def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
         return pipe(rows["text"][:])
