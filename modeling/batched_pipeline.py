@@ -17,11 +17,14 @@ _ACCELERATOR_BATCH_TOKENS = 65536
 class BatchedPipeline(Pipeline):
     """`preprocess`, `_forward` and `postprocess` each take a batch. `run_chunk` takes the caller's inputs."""
 
+    call_options: tuple[str, ...] = ()
     _load_tokenizer = True
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
     def __call__(self, inputs: Any, batch_size: int | None = None, **options: Any) -> Any:
         """One input gives one result, a list or a column gives a list, and an iterator gives an iterator."""
+        if unknown := options.keys() - {*self.call_options, "num_workers"}:
+            raise TypeError(f"unknown option {min(unknown)!r}")
         options = self._postprocess_params | self._sanitize_parameters(**options)[2]
         batch_size = batch_size or self._batch_size
         if isinstance(inputs, str | Mapping):

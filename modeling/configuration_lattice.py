@@ -49,6 +49,8 @@ class LatticeConfig(PreTrainedConfig):
         ):
             if getattr(self, name) < 1:
                 raise ValueError(f"{name} must be at least 1, not {getattr(self, name)}")
+        if self.distance_embedding_size < 0:
+            raise ValueError("distance_embedding_size cannot be negative")
         for name in REGULARISERS:
             if not 0 <= getattr(self, name) <= 1:
                 raise ValueError(f"{name} must be between 0 and 1, not {getattr(self, name)}")

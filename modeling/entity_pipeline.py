@@ -14,6 +14,8 @@ class EntityRecognitionPipeline(BatchedPipeline):
     The score is the probability, over all paths, of the entity's least certain tag.
     """
 
+    call_options = ("aggregation_strategy",)  # as scripts for the standard pipeline pass it; spans are always whole
+
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         return {}, {}, {}
 

@@ -1,6 +1,7 @@
 """Saving and loading: a saved model stands alone, and a damaged one does not load."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +71,10 @@ class LatticePreTrainedModel(PreTrainedModel):
         super().save_pretrained(save_directory, is_main_process, **kwargs)
         if not self.should_save_on_this_rank(is_main_process):
             return
+        if self.tokenizer is not None and not self._tokenizer_fits():
+            warnings.warn("the embeddings were resized, so save a tokenizer that fits them too", stacklevel=2)
         # A tokenizer that the caller has already saved there may have settings of their own.
-        if self.tokenizer is not None and self._tokenizer_fits() and not self.tokenizer.is_saved_in(save_directory):
+        elif self.tokenizer is not None and not self.tokenizer.is_saved_in(save_directory):
             self.tokenizer.save_pretrained(save_directory)
         if push:
             hub = {key: kwargs[key] for key in ("commit_message", "create_pr", "private", "token") if key in kwargs}

@@ -18,6 +18,8 @@ class RelationClassificationPipeline(BatchedPipeline):
     list of these, best first; `top_k=None` lists every label.
     """
 
+    call_options = ("top_k",)
+
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         if "top_k" not in options:
             return {}, {}, {}

@@ -37,6 +37,7 @@ def random_model(kind, tokenizer, seed=0, **config):
     """Every parameter is random, zero-initialised ones too, so that leaving any out changes the result."""
     torch.manual_seed(seed)
     if kind == "tagger":
+        config = {"distance_embedding_size": 0} | config
         model = lattice_re.create_model(
             "lan", tokenizer, tags_for(["ORG", "PER"]), "entity-recognition", **TINY | config
         )
@@ -45,6 +46,8 @@ def random_model(kind, tokenizer, seed=0, **config):
     with torch.no_grad():
         for parameter in model.parameters():
             parameter.add_(torch.randn_like(parameter) * 0.3)
+        if kind == "tagger":
+            model.emissions.bias[0] -= 5  # or it may find no entity at all
     return model.eval()
 
 

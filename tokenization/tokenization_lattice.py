@@ -18,6 +18,10 @@ PAD_ID, UNKNOWN_ID = 0, 1
 _WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
 
 
+def _is_two_spans(pair: Any) -> bool:
+    return len(pair) == 2 and all(hasattr(span, "__len__") and len(span) == 2 for span in pair)
+
+
 class LatticeTokenizer(PreTrainedTokenizer):
     """Call it with `text` and, for relations, `entity_spans=[head, tail]`: code points, end exclusive.
 
@@ -63,6 +67,9 @@ class LatticeTokenizer(PreTrainedTokenizer):
     def get_vocab(self) -> dict[str, int]:
         return dict(self._token_ids)
 
+    def add_tokens(self, *args: Any, **kwargs: Any) -> int:
+        raise NotImplementedError("a token is one character; lattice_re.build_tokenizer(texts, base=…) adds new ones")
+
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
         path = Path(save_directory, f"{filename_prefix}-{VOCABULARY_FILE}" if filename_prefix else VOCABULARY_FILE)
         path.write_text(self.vocabulary.to_json(), encoding="utf-8", newline="")
@@ -101,7 +108,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         single = isinstance(text, str)
         texts = [text] if isinstance(text, str) else list(text)
         pairs = [()] * len(texts) if entity_spans is None else [entity_spans] if single else list(entity_spans)
-        if len(pairs) != len(texts) or (entity_spans is not None and any(len(pair) != 2 for pair in pairs)):
+        if len(pairs) != len(texts) or (entity_spans is not None and not all(map(_is_two_spans, pairs))):
             raise ValueError("entity_spans must hold two (start, end) spans for each text: the head's and the tail's")
         max_length = options["max_length"] if options["truncation_strategy"] != "do_not_truncate" else None
         windows, positions, offsets = self._cut(texts, pairs, max_length, options.get("return_offsets_mapping", False))

@@ -70,3 +70,31 @@ def test_a_tagger_is_scored_on_exact_spans(cli, trained_tagger, tmp_path):
     assert (scores["precision"], scores["recall"], scores["f1"]) == (1 / 2, 1 / 3, 2 / 5)
     [row] = read_jsonl(cli("predict", trained_tagger, file).out)
     assert [entity["text"] for entity in row["entities"]] == ["海棠软件", "临溪食品"]
+
+
+def test_no_relation_has_one_name_in_a_file(cli, trained, tmp_path):
+    file = write_jsonl(tmp_path / "in.jsonl", [PAIRS[0] | {"relation": "NA"}, PAIRS[1] | {"relation": "其他"}])
+    assert "in.jsonl:2: labels 'NA' and '其他'" in cli("evaluate", trained, file).error()
+    assert "real relation" in cli("evaluate", trained, SAMPLE["test"], "--no_relation_label", "合作").error()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("rows.csv", '编号,正文\n001,"海棠软件入股临溪食品,持股比例为14%。"\n002\n'),
+        ("rows.jsonl", '{"编号": "001", "text": "海棠软件入股临溪食品,持股比例为14%。"}\n{"编号": "002"}\n'),
+    ],
+)
+def test_a_tagger_keeps_rows_and_columns(cli, trained_tagger, tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    good, bad = read_jsonl(cli("predict", trained_tagger, tmp_path / name, "--skip_invalid").out)
+    assert (good["编号"], [entity["start"] for entity in good["entities"]]) == ("001", [0, 6])
+    assert bad["编号"] == "002" and bad["error"]
+
+
+def test_a_tagger_predicts_the_sentences_of_a_conll_file(cli, saved, tmp_path):
+    (tmp_path / "in.conll").write_text("青 B-ORG\n禾 I-ORG\n\n的 O\n", encoding="utf-8")
+    assert [row["text"] for row in read_jsonl(cli("predict", saved["tagger"], tmp_path / "in.conll").out)] == [
+        "青禾",
+        "的",
+    ]

@@ -80,9 +80,8 @@ def test_types_that_never_related_are_skipped(tokenizer, types, expected):
 
 def test_text_with_no_sentence_end_is_read_to_its_end(trained):
     text = "的" * 5000 + "，海棠软件入股临溪食品"
-    assert {triple["head"]["start"] for triple in Extractor(["海棠软件", "临溪食品"], trained)(text)} <= {5001, 5007}
-    found = [entities for _, entities in Extractor(["海棠软件", "临溪食品"], trained).entities([(None, text)])]
-    assert sum(map(len, found)) == 2
+    found = Extractor(["海棠软件", "临溪食品"], trained).entities([(None, text)])
+    assert [sentence.start + x["start"] for sentence, entities in found for x in entities] == [5001, 5007]
 
 
 def test_names_match_however_they_are_written_but_not_inside_words(tokenizer):
@@ -106,3 +105,9 @@ def test_markup_stays_text_in_the_graph(tmp_path):
     graph = networkx.read_graphml(tmp_path / "out.graphml")
     assert [label for _, label in graph.nodes(data="label")] == ['<a href="x">&', "]]>\ufffd"]
     assert [(edge["label"], edge["score"]) for *_, edge in graph.edges(data=True)] == [("<r>", 0.7)]
+
+
+def test_a_sentence_does_not_end_inside_a_listed_name(trained):
+    extractor = Extractor(["Yahoo!日本", "Acme Pte. Ltd"], trained)
+    found = extractor.entities([(None, "好!YAHOO！日本入股Acme Pte. Ltd。")])
+    assert [[x["text"] for x in entities] for _, entities in found] == [[], ["YAHOO！日本", "Acme Pte. Ltd"]]

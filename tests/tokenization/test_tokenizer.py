@@ -61,7 +61,7 @@ def test_long_text_is_windowed_by_default_and_entities_too_long_are_refused(toke
         tokenizer(text, entity_spans=[(0, 200), (500, 700)])
 
 
-@pytest.mark.parametrize("spans", [[(0, 2)], [(0, 2), (3, 99)], [(2, 2), (0, 1)]])
+@pytest.mark.parametrize("spans", [[(0, 2)], [(0, 2), (3, 99)], [(2, 2), (0, 1)], [0, 2]])
 def test_bad_spans_are_refused(tokenizer, spans):
     with pytest.raises(ValueError, match="entity"):
         tokenizer("青禾科技", entity_spans=spans)

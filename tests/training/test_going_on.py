@@ -51,3 +51,9 @@ def test_a_tagger_keeps_the_scores_of_the_types_it_had(tokenizer, word_list):
     kept = torch.tensor([0, 5, 6, 7, 8])  # O and PER, in both
     assert_close(new(**batch).logits[..., kept], old(**batch).logits[..., kept])
     assert_close(new.crf.transitions[kept][:, [*kept, -1]], old.crf.transitions[kept][:, [*kept, -1]])
+
+
+def test_another_name_for_no_relation_is_no_new_label(cli, saved, tmp_path):
+    assert go_on(cli, saved["lan"], tmp_path, ["收购", "无关系"]).code == 0
+    config = load_model(tmp_path / "run").config
+    assert (list(config.id2label.values()), config.no_relation_label) == (LABELS, "NA")

@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -59,7 +60,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, quick, tmp_path, mo
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
 
 
-def test_the_best_epoch_is_kept_and_ties_go_to_the_later(cli, quick, tmp_path, monkeypatch):
+@pytest.mark.parametrize("flags", [[], ["--save_strategy", "no"]])
+def test_the_best_epoch_is_kept_and_ties_go_to_the_later(cli, quick, tmp_path, monkeypatch, flags):
     evaluate, scores, states = LatticeTrainer.evaluate, iter([0.5, 0.5, 0.2]), []
 
     def scripted(self, *args, **kwargs):
@@ -67,7 +69,7 @@ def test_the_best_epoch_is_kept_and_ties_go_to_the_later(cli, quick, tmp_path, m
         return evaluate(self) | {"eval_f1": next(scores)}
 
     monkeypatch.setattr(LatticeTrainer, "evaluate", scripted)
-    cli("train", *DATA, *quick, "--num_train_epochs", 3, "--output_dir", tmp_path)
+    cli("train", *DATA, *quick, *flags, "--num_train_epochs", 3, "--output_dir", tmp_path)
     torch.testing.assert_close(load_file(tmp_path / "model.safetensors"), states[1], atol=0, rtol=0)
 
 
@@ -159,6 +161,10 @@ def test_a_checkpoint_is_evaluated_without_training(cli, trained, tmp_path):
         ([*DATA, "--config_overrides", "num_attention_heads=0"], "num_attention_heads must be"),
         ([*DATA, "--max_seq_length", "3"], "sample_train.jsonl:1: the two entities take"),
         ([*DATA, "--metric_for_best_model", "bleu"], "--metric_for_best_model"),
+        ([*DATA, "--gradient_checkpointing"], "not supported"),
+        ([*DATA, "--seed", "-1"], "cannot be negative"),
+        ([*DATA, "--swap_mentions", "0.5"], "does not apply to --task re"),
+        ([*DATA, "--task", "ner", "--label_smoothing_factor", "0.1"], "does not apply to --task ner"),
         ([*DATA, "--do_eval"], "--model_name_or_path"),
         ([*DATA, "--epochs", "2"], "unrecognized arguments"),
     ],
@@ -186,3 +192,44 @@ def test_after_training_on_a_part_of_the_negatives_the_bias_is_the_best_on_valid
     before = max(float(line.split()[-1]) for line in outcome.err.splitlines() if "validation f1" in line)
     after = json.loads(cli("evaluate", tmp_path / "run", file).out)["f1"]
     assert after == json.loads(outcome.out)["validation"]["f1"] > before + 0.05
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--bf16", "--word_classes", "--load_best_model_at_end"],
+        ["--save_strategy", "steps", "--save_steps", "5", "--metric_for_best_model", "eval_macro_f1"],
+        ["--eval_strategy", "no", "--remove_unused_columns", "false", "--gradient_accumulation_steps", "2"],
+        ["--label_smoothing_factor", "0.2", "--train_sampling_strategy", "group_by_length", "--max_steps", "3"],
+    ],
+    ids=lambda flags: flags[0],
+)
+def test_standard_flags(cli, quick, tmp_path, flags):
+    assert cli("train", *DATA, *quick, *flags, "--output_dir", tmp_path).code == 0
+    smoothing = json.loads((tmp_path / "config.json").read_bytes())["label_smoothing"]
+    assert smoothing == (0.2 if "--label_smoothing_factor" in flags else 0.1)
+
+
+def test_a_checkpoint_is_neither_resumed_under_other_labels_nor_deleted_while_in_use(cli, quick, tmp_path):
+    cli("train", *DATA, *quick, "--save_total_limit", 1, "--output_dir", tmp_path / "old")
+    checkpoint, renamed = tmp_path / "old/checkpoint-13", tmp_path / "renamed.jsonl"
+    renamed.write_bytes(SAMPLE["train"].read_bytes().replace(b'"NA"', '"负例"'.encode()))
+    command = ["train", *quick, "--train_file", renamed, "--validation_file", renamed, "--output_dir"]
+    assert "other labels" in cli(*command, tmp_path / "new", "--resume_from_checkpoint", checkpoint).error()
+    again = [tmp_path / "old", "--overwrite_output_dir", "--model_name_or_path", checkpoint]
+    assert "would replace this input" in cli(*command, *again).error()
+    resumed = cli("train", *DATA, *quick, "--output_dir", tmp_path / "new", "--resume_from_checkpoint", checkpoint)
+    assert resumed.code == 0 and weights(tmp_path / "new") == weights(tmp_path / "old")
+
+
+def test_test_rows_may_come_from_standard_input_and_lack_some_labels(cli, quick, tmp_path, monkeypatch):
+    rows = SAMPLE["test"].read_bytes().replace(b'"NA"', b'""')
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(rows)))
+    outcome = cli("train", *DATA, *quick, "--test_file", "-", "--output_dir", tmp_path)
+    assert "16 test rows have no label" in outcome.err and json.loads(outcome.out)["test"]["pairs"] == 64
+    assert len((tmp_path / "predictions.jsonl").read_bytes().splitlines()) == 80
+
+
+def test_a_diverged_model_is_not_saved(cli, quick, tmp_path):
+    assert "diverged" in cli("train", *DATA, *quick, "--learning_rate", 1e30, "--output_dir", tmp_path).error()
+    assert not (tmp_path / "model.safetensors").exists()

@@ -76,7 +76,7 @@ def missing_roles(roles: Iterable[str], options: ReadOptions) -> list[str]:
     present = {role.removesuffix("_span").removesuffix("_end") for role in roles}
     if "tokens" in present and not options.text_column:
         present.add("text")
-    needed = NAMEABLE_ROLES if options.relation_column else NAMEABLE_ROLES[:-1]
+    needed = (*options.needed_roles, "relation") if options.relation_column else options.needed_roles
     return [role for role in needed if role not in present]
 
 

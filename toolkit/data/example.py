@@ -28,3 +28,4 @@ class Row:
     columns: dict[str, Any]  # as the user wrote them, except that the gold label is under "relation"
     example: Example | None = None
     error: str | None = None
+    text: str | None = None  # in place of an example, for a tagger

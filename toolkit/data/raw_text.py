@@ -2,19 +2,29 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from pathlib import Path
 
 from ..errors import InputError
 from .columns import find_text
+from .conll import conll_records
 from .decoding import Line, Source, numbered_lines, open_text, peek, read_piece, source_name
+from .delimited import delimited_records
 from .example import Row
 from .folders import TEXT_EXTENSIONS, visible_files
 from .json_records import json_records, looks_like_json
-from .options import ReadOptions
+from .options import ReadOptions, TextOptions
 from .reading import checked
 from .record import Record
+from .sources import TextReader, read_records
 
 logger = logging.getLogger(__name__)
+
+# Any text could be prose, so here the extension tells the format.
+READERS: dict[str, TextReader] = {
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".parquet"), delimited_records),
+    **dict.fromkeys((".conll", ".conllu", ".bio", ".bioes", ".bmes", ".iob"), conll_records),
+}
 
 
 def read_lines(path: Source, encoding: str | None = None) -> Iterator[Line]:
@@ -26,11 +36,22 @@ def read_lines(path: Source, encoding: str | None = None) -> Iterator[Line]:
 
 
 def read_texts(paths: Iterable[Source], options: ReadOptions | None = None) -> Iterator[tuple[str, str]]:
-    """Each document's id and text. The id is a file's path, or a JSON object's `id` or else its file and line."""
+    """Each document's id and text. The id is a file's path, or a row's `id` or else its file and line."""
     options = options or ReadOptions()
+    rows = checked(read_text_rows(paths, options), options.skip_invalid)
+    return ((_document_id(row), row.text) for row in rows if row.text is not None)
+
+
+def read_text_rows(paths: Iterable[Source], options: ReadOptions) -> Iterator[Row]:
+    """A row for each plain file, JSON object, table row or CoNLL sentence, bad ones included."""
     files = [file for path in paths for file in _files(path)]
-    rows = (row for file in files for row in _documents(file, options))
-    return ((row.columns["id"], row.columns["text"]) for row in checked(rows, options.skip_invalid) if not row.error)
+    options = TextOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
+    return (row for file in files for row in _documents(file, options))
+
+
+def _document_id(row: Row) -> str:
+    given = row.columns.get("id")
+    return row.source if given in (None, "") else str(given)
 
 
 def _files(path: Source) -> list[Source]:
@@ -50,21 +71,22 @@ def _files(path: Source) -> list[Source]:
 def _documents(file: Source, options: ReadOptions) -> Iterator[Row]:
     name = source_name(file)
     try:
+        if reader := READERS.get(Path(file).suffix.lower()):
+            yield from (_text_row(record, options) for record in read_records(file, options, reader))
+            return
         with open_text(file, options.encoding) as text:
-            if not looks_like_json(name, opening := peek(text, name)):
-                yield Row(name, {"id": name, "text": read_piece(text, name, 1, -1)})
-                return
-            yield from (_json_document(record, options) for record in json_records(text, name, opening))
+            if looks_like_json(name, opening := peek(text, name)):
+                yield from (_text_row(record, options) for record in json_records(text, name, opening))
+            else:
+                whole = read_piece(text, name, 1, -1)
+                yield Row(name, {"document": name, "text": whole}, text=whole)
     except InputError as error:  # one unreadable file among many is a bad row, which can be skipped
         place, _, cause = str(error).removeprefix(name).partition(": ")
         yield Row(name + place, {}, error=cause)
 
 
-def _json_document(record: Record, options: ReadOptions) -> Row:
-    given = record.fields.get("id")
+def _text_row(record: Record, options: ReadOptions) -> Row:
     try:
-        return Row(
-            record.source, {"id": record.source if given is None else str(given), "text": find_text(record, options)}
-        )
+        return Row(record.source, record.fields, text=find_text(record, options))
     except ValueError as error:
-        return Row(record.source, {}, error=str(error))
+        return Row(record.source, record.fields, error=str(error))

@@ -87,4 +87,5 @@ def _rows(document: Document, split: bool) -> Iterator[Row]:
             yield Row(source, {}, error=f"entity {untyped.text!r} has no type")
         else:
             spans = [shifted(entity, start)._asdict() for entity in entities]
-            yield Row(source, {"text": document.text[start:end], "entities": spans})
+            text = document.text[start:end]
+            yield Row(source, {"text": text, "entities": spans}, text=text)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _LOCAL_MODEL = 'model="."'
 # A recipe in a card holds numbers, switches and only these texts, because any other may be a path or a secret.
-_PUBLIC_TEXTS = ("lr_scheduler_type", "optim", "eval_strategy", "metric_for_best_model")
+_PUBLIC_TEXTS = ("lr_scheduler_type", "optim", "eval_strategy", "metric_for_best_model", "no_relation_label")
 _NOT_RECIPE = ("do_", "hub_", "push_to_hub", "overwrite_", "disable_tqdm", "use_cpu", "local_rank", "dataloader_")
 _ALWAYS_IN_RECIPE = ("num_train_epochs", "learning_rate", "per_device_train_batch_size", "seed")
 
@@ -56,6 +56,7 @@ def write_card(
         model_name=title,
         eval_results=results,
     )
+    recipe = yaml.safe_dump(_recipe(arguments, config, task, dataset_name if dataset else None), sort_keys=False)
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters |= {"text": as_markdown_text, "percent": lambda value: f"{100 * value:.1f}"}
     card = environment.from_string(Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")).render(
@@ -68,8 +69,10 @@ def write_card(
         dataset=dataset,
         sizes={split: len(rows) for split, rows in splits.items()},
         scores=scores,
+        vocabulary=model.tokenizer.vocabulary,
         local_model=_LOCAL_MODEL,
-        recipe=yaml.safe_dump(_recipe(arguments, config, task, dataset_name if dataset else None), sort_keys=False),
+        recipe=recipe,
+        fence="`" * (3 + recipe.count("`")),  # longer than any run of them in a label
     )
     path.write_text(card, encoding="utf-8")
 
@@ -90,6 +93,8 @@ def _language(texts: list[str]) -> str | None:
 
 def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str | None) -> dict[str, Any]:
     recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
+    if arguments.model.model_name_or_path:
+        recipe["model_name_or_path"] = "EARLIER_CHECKPOINT"
     if dataset_name:
         recipe["dataset_name"] = dataset_name
     for group in (arguments.model, arguments.data, arguments.run):

@@ -72,10 +72,11 @@ class Extractor:
     def entities(self, documents: Iterable[tuple[str | None, str]]) -> Iterator[tuple[Sentence, list[Entity]]]:
         """Each sentence with its entities, whose offsets refer to the sentence."""
         longest = self.classifier.tokenizer.model_max_length
+        splittable = getattr(self.find_entities, "without_inner_stops", str)
         sentences = (
             Sentence(name, start, text[start:end])
             for name, text in documents
-            for start, end in sentence_spans(text, longest)
+            for start, end in sentence_spans(splittable(text), longest)
         )
         while chunk := list(islice(sentences, _SENTENCES_AT_ONCE)):
             yield from zip(chunk, self.find_entities([sentence.text for sentence in chunk]), strict=True)

@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
 from transformers import PreTrainedConfig
 
+from ..data.hub_datasets import is_hub_id
 from ..errors import InputError
 from ..registration import TASK_MODELS
 from ..tokenization.lattice_vocabulary import VOCABULARY_FILE
@@ -28,6 +27,8 @@ def load_model(name: str | Path, task: str | None = None) -> Any:
             raise InputError(f"{name}: this is {TASK_NAMES[model_class.pipeline_tasks[0]]}, not {TASK_NAMES[task]}")
         model = model_class.from_pretrained(name, use_safetensors=True)
     except (OSError, ValueError, RuntimeError) as error:
+        if isinstance(error, OSError) and not Path(name).exists():
+            raise InputError(f"{name}: no such folder, and not readable from the Hub: {error}") from None
         raise InputError(str(error) if str(name) in str(error) else f"{name}: {error}") from None
     if model.tokenizer is None:
         raise InputError(f"{name}: the tokenizer and its lexicon are missing")
@@ -57,10 +58,5 @@ def _check_location(name: str) -> None:
         if not (path / "config.json").is_file():
             raise InputError(f"{name}: not a checkpoint: it has no config.json")
         return
-    try:
-        validate_repo_id(name)
-    except HFValidationError:
-        raise InputError(f"{name}: no such checkpoint folder") from None
-    # A mistyped local path must not be sent to the Hub as a name.
-    if path.exists() or "/" not in name or path.parent.is_dir():
-        raise InputError(f"{name}: no such checkpoint folder")
+    if not is_hub_id(name):
+        raise InputError(f"{name}: no such checkpoint folder{'' if path.exists() else ' or file'}")

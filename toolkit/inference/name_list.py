@@ -1,11 +1,13 @@
 """Find the names of a list in text, in place of a tagger."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..data.raw_text import read_lines
 from ..errors import InputError
+from ..tokenization.sentence_splitting import sentence_spans
 from ..tokenization.word_matching import WordMatcher, code_points
 
 
@@ -29,6 +31,17 @@ class NameList:
         if not folded:
             raise InputError("the list of entity names is empty")
         self.matcher, self.types, self.folding = WordMatcher(list(folded)), list(folded.values()), folding
+        punctuated = (name.strip() for name in types if len(list(sentence_spans(f"{name} A"))) > 1)
+        self.punctuated = re.compile("|".join(re.escape(name.translate(folding)) for name in punctuated))
+
+    def without_inner_stops(self, text: str) -> str:
+        """The text to split into sentences: of the same length, with names such as "Yahoo!" blanked."""
+        if not self.punctuated.pattern:
+            return text
+        characters = list(text)
+        for match in self.punctuated.finditer(text.translate(self.folding)):
+            characters[match.start() : match.end()] = "X" * len(match[0])
+        return "".join(characters)
 
     def __call__(self, texts: list[str]) -> list[list[dict[str, Any]]]:
         """As the tagging pipeline gives them."""

@@ -9,17 +9,16 @@ from tqdm.auto import tqdm
 
 from ..data.example import Row
 from ..data.options import ReadOptions
-from ..data.raw_text import read_texts
+from ..data.raw_text import read_text_rows
 from ..data.reading import checked, read_rows, with_results
 
 _ROWS_AT_ONCE = 4096
 
 
 def predict_file(pipe: Any, source: str | Path, options: ReadOptions) -> Iterator[dict[str, Any]]:
-    """A classifier reads pairs. A tagger reads raw text, and gives one record a document."""
+    """A classifier reads pairs. A tagger reads texts."""
     if pipe.task == "entity-recognition":
-        rows = (Row(name, {"document": name, "text": text}) for name, text in read_texts([source], options))
-        return predict_rows(pipe, rows, options.skip_invalid)
+        return predict_rows(pipe, read_text_rows([source], options), options.skip_invalid)
     return predict_rows(pipe, read_rows(source, options), options.skip_invalid)
 
 
@@ -54,4 +53,4 @@ def _classify(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:
 
 
 def _tag(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:
-    return [{"entities": entities} for entities in pipe([row.columns["text"] for row in rows])]
+    return [{"entities": entities} for entities in pipe([row.text for row in rows])]

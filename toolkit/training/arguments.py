@@ -1,19 +1,22 @@
 """The flags of a training run, and recipes that hold them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, NoReturn
 
 import torch
 import yaml
 from transformers import HfArgumentParser, TrainingArguments
-from transformers.hf_argparser import HfArg
+from transformers.hf_argparser import HfArg, string_to_bool
 from transformers.trainer_utils import IntervalStrategy, SaveStrategy
 from transformers.utils import is_torch_bf16_gpu_available
 
 from ..data.decoding import open_text
 from ..data.options import ReadOptions
 from ..errors import InputError
+
+# The models are too small to need the first two, and batches are always grouped by length.
+_UNSUPPORTED = ("gradient_checkpointing", "activation_checkpointing", "train_sampling_strategy")
 
 
 @dataclass
@@ -57,24 +60,30 @@ class RunArguments(TrainingArguments):
     weight_decay: float = HfArg(default=0.01, help="AdamW's weight decay.")
     bf16: bool | None = HfArg(default=None, help="Train in bfloat16. By default, on a GPU that has it.")
     logging_steps: float = HfArg(default=0.02, help="Steps between logs of the loss or, below 1, their share.")
-    eval_strategy: IntervalStrategy | str = HfArg(default="epoch", help="When to validate.")
+    eval_strategy: IntervalStrategy | str | None = HfArg(default=None, help="When to validate. By default, each epoch.")
+    eval_steps: float | None = HfArg(default=None, help="Steps between validations or, below 1, their share.")
+    save_steps: float = HfArg(default=500, help="Steps between saves, under --save_strategy steps.")
     save_strategy: SaveStrategy | str | None = HfArg(default=None, help="When to save. By default, at each validation.")
     save_total_limit: int | None = HfArg(default=None, help="Checkpoints to keep. By default, none outlives the run.")
     metric_for_best_model: str | None = HfArg(default="f1", help="The validation metric that picks the model to keep.")
     use_cpu: bool = HfArg(default=False, help="Stay on the CPU although there is a GPU.")
     disable_tqdm: bool = HfArg(default=False, help="Draw no progress bar.")
-    remove_unused_columns: bool = field(default=False, init=False)
     load_best_model_at_end: bool | None = HfArg(default=None, help="Keep the best checkpoint, not the last (true).")
 
     def __post_init__(self) -> None:
-        if self.save_strategy is None:
-            self.save_strategy = "epoch" if self.eval_strategy == "no" else self.eval_strategy
-            if self.eval_strategy == "steps":
-                self.save_steps = self.eval_steps or self.logging_steps
+        if self.eval_strategy is None:
+            self.eval_strategy = "steps" if self.eval_steps or self.save_strategy == "steps" else "epoch"
+        validates = self.eval_strategy != "no"
         if self.load_best_model_at_end is None:
-            self.load_best_model_at_end = "no" not in (self.eval_strategy, self.save_strategy)
-        if self.eval_strategy == "no":
-            self.metric_for_best_model = None
+            self.load_best_model_at_end = validates
+        if self.eval_strategy == "steps" and self.save_strategy == "steps":
+            self.eval_steps = self.eval_steps or self.save_steps
+        # The best model comes from a checkpoint, so each validation saves one. None outlives the run unasked.
+        if self.save_strategy is None or (self.save_strategy == "no" and self.load_best_model_at_end):
+            self.save_strategy = self.eval_strategy if validates else "epoch"
+            self.save_steps = self.eval_steps or self.logging_steps
+        self.metric_for_best_model = str(self.metric_for_best_model).removeprefix("eval_") if validates else None
+        self.remove_unused_columns = False  # the collators read the text
         on_gpu = torch.cuda.is_available() and not self.use_cpu
         if self.bf16 is None:
             self.bf16 = on_gpu and not self.fp16 and is_torch_bf16_gpu_available()
@@ -99,6 +108,9 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
     """`argv` may start with a YAML recipe, which the flags after it override."""
     groups = (ModelArguments, DataArguments, RunArguments)
     parser = _Parser(groups, prog="lattice-re train", usage="%(prog)s [RECIPE.yaml] --output_dir OUT [FLAG ...]")
+    for action in parser._actions:
+        if action.type is string_to_bool:  # a switch whose default depends on the machine or the task
+            action.nargs, action.const = "?", True
     argv = list(argv)
     if argv and not argv[0].startswith("-"):
         argv[:1] = _recipe_flags(argv[0], parser)
@@ -109,6 +121,9 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
         values |= {"do_train": True, "do_predict": values["test_file"] is not None}
     given = {name: value for name, value in values.items() if value != parser.get_default(name)}
     _check_ranges(values)
+    for name in _UNSUPPORTED:
+        if name in given and given[name] != "group_by_length":
+            raise InputError(f"--{name} is not supported")
     try:
         model, data, run = (_fill(group, values) for group in groups)
     except ValueError as error:
@@ -126,9 +141,11 @@ def _check_ranges(values: dict[str, Any]) -> None:
     for name in (*counts, "max_train_samples", "max_eval_samples", "max_predict_samples"):
         if values[name] is not None and values[name] < 1:
             raise InputError(f"--{name} must be at least 1, not {values[name]}")
-    for name in ("num_train_epochs", "per_device_train_batch_size", "learning_rate", "max_negative_ratio"):
+    for name in ("num_train_epochs", "per_device_train_batch_size", "learning_rate", "max_negative_ratio", "seed"):
         if values[name] < 0:
             raise InputError(f"--{name} cannot be negative")
+    if not 0 <= values["swap_mentions"] <= 1:
+        raise InputError("--swap_mentions is a share, between 0 and 1")
 
 
 def _recipe_flags(path: str, parser: HfArgumentParser) -> list[str]:

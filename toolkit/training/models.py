@@ -12,7 +12,13 @@ from ..errors import InputError
 from ..registration import CONFIGS, TASK_MODELS
 from ..tokenization.word_matching import FIRST_WORD
 
-_TASK_DEFAULTS = {"entity-recognition": {"distance_embedding_size": 0}}
+_TAGGER_DEFAULTS = {
+    "distance_embedding_size": 0,
+    "embedding_dropout": 0.2,
+    "char_dropout": 0.05,
+    "word_dropout": 0.2,
+    "label_smoothing": 0.0,
+}
 _FROM_DATA = ("format_version", "vocab_size", "word_vocab_size", "no_relation_label", "related_types")
 
 
@@ -23,7 +29,8 @@ def create_model(
     classes = {cls.config_class.model_type: cls for cls in TASK_MODELS if task in cls.pipeline_tasks}
     if model_type not in classes:
         raise InputError(f"model type {model_type!r} does not do {task}; choose from {', '.join(classes)}")
-    config = _TASK_DEFAULTS.get(task, {}) | config
+    if task == "entity-recognition":
+        config = _TAGGER_DEFAULTS | config
     model = classes[model_type](CONFIGS[model_type](**_sizes(tokenizer, labels), **config))
     model.tokenizer = tokenizer
     return model

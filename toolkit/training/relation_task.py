@@ -10,13 +10,12 @@ import torch
 from datasets import Dataset
 
 from ..data.example import Example, Mention, Row
-from ..data.labels import find_no_relation_label
 from ..data.loading import to_dataset
 from ..data.options import ReadOptions
 from ..data.reading import read_rows
-from ..errors import InputError
 from ..inference.prediction import within_length
 from .relation_batches import RelationCollator, pair_of, undirected
+from .relation_labels import ModelLabels, relation_label_config
 from .relation_metric import DEFINITION
 from .relation_scoring import RelationScorer, best_no_relation_bias, each_row
 from .sampling import GroupedSampler
@@ -30,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 class RelationTask(Task):
     flag = "re"
+    foreign_flags = ("swap_mentions",)
     pipeline = "relation-classification"
     metric_definition = DEFINITION
     metrics = (*Task.metrics, "strict_f1", "macro_f1", "accuracy")
@@ -46,12 +46,11 @@ class RelationTask(Task):
             yield Row(row["source"], {}, example)
 
     def fit_to_model(self, rows: Iterable[Row], model: Any, options: ReadOptions) -> Iterator[Row]:
+        model_label = ModelLabels(model.config, options.no_relation_label)
         for row in within_length(rows, model.tokenizer):
             if row.example and row.example.relation is not None:
                 try:
-                    row.example = row.example._replace(
-                        relation=_model_label(row.example.relation, model.config, options)
-                    )
+                    row.example = row.example._replace(relation=model_label(row.example.relation))
                 except ValueError as error:
                     row.example, row.error = None, str(error)
             yield row
@@ -59,23 +58,11 @@ class RelationTask(Task):
     def count_labels(self, rows: Dataset) -> Counter[str]:
         return Counter(label for label in rows["relation"][:] if label is not None)
 
-    def is_labelled(self, rows: Dataset) -> bool:
-        return None not in rows["relation"][:]
+    def labelled(self, rows: Dataset) -> Dataset:
+        return rows.select([index for index, label in enumerate(rows["relation"][:]) if label is not None])
 
     def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:
-        labels = sorted(self.count_labels(rows))
-        inherited = base is not None and options.no_relation_label is None and base.no_relation_label in labels
-        none = base.no_relation_label if inherited else find_no_relation_label(labels, options.no_relation_label)
-        types = {(row["head"]["type"], row["tail"]["type"]) for row in each_row(rows) if row["relation"] != none}
-        if base is not None and set(labels) <= base.label2id.keys():
-            labels, none = list(base.id2label.values()), none or base.no_relation_label
-            types |= set(map(tuple, base.related_types or [(None, None)]))
-        if len(labels) < 2:
-            raise InputError(f"the training data has only the label {labels[0]!r}; a classifier needs at least two")
-        logger.info("no-relation label: %s", none or "none found, so every label counts as a relation")
-        typed = all(head is not None and tail is not None for head, tail in types)
-        related_types = sorted(map(list, types)) if typed else None
-        return {"labels": labels, "no_relation_label": none, "related_types": related_types}
+        return relation_label_config(rows, options.no_relation_label, base)
 
     def training_parts(
         self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
@@ -102,12 +89,3 @@ class RelationTask(Task):
 
     def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
         return RelationScorer(rows, config.no_relation_label)([result["label"] for result in results])
-
-
-def _model_label(label: str, config: Any, options: ReadOptions) -> str:
-    """A file may have another name for no relation than the model has."""
-    if label in config.label2id:
-        return label
-    if config.no_relation_label and (label == options.no_relation_label or find_no_relation_label([label])):
-        return config.no_relation_label
-    raise ValueError(f"unknown label {label!r}: the model's labels are {', '.join(config.label2id)}")

@@ -24,16 +24,17 @@ class RunFolder:
         self.marker = self.path / _UNFINISHED_FILE
         self.replaced = (*_RESULT_FILES, *MODEL_FILES) if training else (METRICS_FILE, PREDICTIONS_FILE)
 
-    def check(self, inputs: list[str | Path], may_resume: bool = False) -> None:
+    def check(self, inputs: list[str | Path | None], may_resume: bool = False) -> None:
         """Refuse, before any work, to replace what the user has not given up."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path}: --output_dir is a file")
         present = [self.path / name for name in self.replaced if (self.path / name).exists()]
-        for file in present:
-            if any(Path(source).is_file() and file.samefile(source) for source in inputs):
+        checkpoints = self.checkpoints() if self.training else []
+        for file in (*present, *checkpoints):
+            if any(source and Path(source).exists() and file.samefile(source) for source in inputs):
                 raise InputError(f"{file}: the run's output would replace this input; choose another --output_dir")
-        if self.training and not may_resume:
-            present += self.checkpoints()
+        if not may_resume:
+            present += checkpoints
         if present and not self.overwrite and not (self.training and self.marker.exists()):
             self._refuse(f"already holds {present[0].name}")
 
@@ -61,7 +62,8 @@ class RunFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.path) as staging:
             yield Path(staging)
-            for name in self.replaced:
+            # A new model outdates all that the old one left.
+            for name in self.replaced if self.training else ():
                 (self.path / name).unlink(missing_ok=True)
             for file in Path(staging).iterdir():
                 file.replace(self.path / file.name)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 class TaggingTask(Task):
     flag = "ner"
+    foreign_flags = ("max_negative_ratio", "label_smoothing_factor")
     word_classes = True
     batch_size = 32
     pipeline = "entity-recognition"

@@ -23,6 +23,7 @@ class Task(ABC):
     pipeline: str
     metric_definition: str
     metrics: tuple[str, ...] = ("f1", "precision", "recall")
+    foreign_flags: tuple[str, ...]  # those of the other task
     word_classes = False
     batch_size = 64
 
@@ -52,8 +53,8 @@ class Task(ABC):
     def count_labels(self, rows: Dataset) -> Counter[str]:
         """How often each gold label occurs."""
 
-    def is_labelled(self, rows: Dataset) -> bool:
-        return True
+    def labelled(self, rows: Dataset) -> Dataset:
+        return rows
 
     @abstractmethod
     def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from torch.utils.data import Sampler
@@ -35,6 +36,15 @@ class LatticeTrainer(Trainer):
         if self.state.best_metric == metrics.get(f"eval_{self.args.metric_for_best_model}"):
             self.state.best_metric = None
         return super()._determine_best_metric(metrics, trial)
+
+    def _load_best_model(self) -> None:
+        # The saved state has the folder's old path if it was moved before the run resumed.
+        moved = Path(self.args.output_dir, Path(self.state.best_model_checkpoint).name)
+        if moved.is_dir():
+            self.state.best_model_checkpoint = str(moved)
+        elif not Path(self.state.best_model_checkpoint).is_dir():
+            logger.warning("the best checkpoint, %s, is gone, so the last model is kept", moved.name)
+        super()._load_best_model()
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         scores = self.validate(self.model.eval())

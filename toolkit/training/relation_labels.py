@@ -1,0 +1,58 @@
+"""Which labels a classifier gets, and how a file's labels map to them."""
+
+import logging
+from typing import Any
+
+from datasets import Dataset
+
+from ..data.labels import find_no_relation_label
+from ..errors import InputError
+from .relation_scoring import each_row
+
+logger = logging.getLogger(__name__)
+
+
+def relation_label_config(rows: Dataset, named: str | None, base: Any) -> dict[str, Any]:
+    """`named` is the user's no-relation label, and `base` the config of the checkpoint that the run goes on from."""
+    labels = set(rows["relation"][:])
+    inherited = base is not None and named is None and base.no_relation_label in labels
+    none = base.no_relation_label if inherited else find_no_relation_label(labels, named)
+    types = {(row["head"]["type"], row["tail"]["type"]) for row in each_row(rows) if row["relation"] != none}
+    ordered = sorted(labels)
+    if base is not None:
+        # Another name for no relation is no new label.
+        if none and none not in base.label2id and base.no_relation_label not in (None, *labels):
+            labels, none = labels - {none} | {base.no_relation_label}, base.no_relation_label
+        if labels <= base.label2id.keys():
+            ordered, none = list(base.id2label.values()), none or base.no_relation_label
+            types |= set(map(tuple, base.related_types or [(None, None)]))
+        else:
+            ordered = sorted(labels)
+    if len(ordered) < 2:
+        raise InputError(f"the training data has only the label {ordered[0]!r}; a classifier needs at least two")
+    logger.info("no-relation label: %s", none or "none found, so every label counts as a relation")
+    typed = all(head is not None and tail is not None for head, tail in types)
+    return {"labels": ordered, "no_relation_label": none, "related_types": sorted(map(list, types)) if typed else None}
+
+
+class ModelLabels:
+    """One file's labels as the model's. The file may have its own name for no relation, but only one."""
+
+    def __init__(self, config: Any, named: str | None) -> None:
+        self.labels, self.none, self.named = config.label2id, config.no_relation_label, named
+        self.name_in_file: str | None = None
+        if named in self.labels and named != self.none:
+            raise InputError(f"--no_relation_label {named!r}: to this model that label is a real relation")
+
+    def __call__(self, label: str) -> str:
+        if label in self.labels and label != self.none:
+            return label
+        if not self.none or not (label in (self.none, self.named) or find_no_relation_label([label])):
+            raise ValueError(f"unknown label {label!r}: the model's labels are {', '.join(self.labels)}")
+        if self.name_in_file is None:
+            self.name_in_file = label
+            if label != self.none:
+                logger.info("reading the label %s as the model's no-relation label, %s", label, self.none)
+        if label != self.name_in_file:
+            raise ValueError(f"labels {self.name_in_file!r} and {label!r} could each mean no relation; use one name")
+        return self.none
