@@ -2,6 +2,7 @@
 # from ResumeNER in https://github.com/jiesutd/LatticeLSTM
 task: ner
 model_type: lan
+data_credit: ResumeNER, by Zhang and Yang (ACL 2018), from jiesutd/LatticeLSTM on GitHub. No licence is stated.
 swap_mentions: 0.3
 learning_rate: 0.004
 num_train_epochs: 20

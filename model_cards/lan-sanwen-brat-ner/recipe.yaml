@@ -2,6 +2,7 @@
 # relation_extraction in https://github.com/lancopku/Chinese-Literature-NER-RE-Dataset
 task: ner
 model_type: lan
+data_credit: The SanWen documents, by Xu et al. (2017), from lancopku/Chinese-Literature-NER-RE-Dataset on GitHub. No licence is stated.
 skip_invalid: true
 drop_shared_sentences: true
 swap_mentions: 0

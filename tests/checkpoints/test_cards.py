@@ -32,7 +32,16 @@ def test_labels_stay_text(tmp_path, cli, quick):
     labels = ["<img src=x onerror=alert(1)>", "a|b", "[x](http://x.test)", "*a* `b` _c_", "k: v\n---\n# h", "{{ 7*7 }}"]
     rows = read_jsonl(SAMPLE["validation"].read_text(encoding="utf-8"))
     file = write_jsonl(tmp_path / "rows.jsonl", (row | {"relation": labels[i % 6]} for i, row in enumerate(rows)))
-    files = ["--train_file", file, "--validation_file", file, "--no_relation_label", labels[0]]
+    files = [
+        "--train_file",
+        file,
+        "--validation_file",
+        file,
+        "--no_relation_label",
+        labels[0],
+        "--data_credit",
+        labels[2],
+    ]
     assert cli("train", *files, "--output_dir", tmp_path / "run", *quick).code == 0
     card = ModelCard.load(tmp_path / "run/README.md")
     assert card.data.eval_results[0].dataset_type == "custom"

@@ -83,7 +83,7 @@ def card_for_repository(card: str, repository: str) -> str:
 
 def as_markdown_text(text: str) -> str:
     """Character references are text in Markdown and in HTML alike, even inside a table."""
-    return re.sub(r"[^\w -]|_", lambda match: f"&#{ord(match[0])};", text)
+    return re.sub(r"[^\w ,.()/-]|_|^[^\w]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", text)
 
 
 def _language(texts: list[str]) -> str | None:

@@ -38,6 +38,7 @@ class DataArguments(ReadOptions):
     train_file: str | None = HfArg(default=None, help="Training data, in any readable format.")
     validation_file: str | None = HfArg(default=None, help="By default, a part of the training data is split off.")
     test_file: str | None = HfArg(default=None, help="The data for --do_predict, with or without labels.")
+    data_credit: str | None = HfArg(default=None, help="For the card: your data's name, authors and licence.")
     validation_fraction: float = HfArg(default=0.1, help="The share that is split off.")
     drop_shared_sentences: bool = HfArg(default=False, help="Leave out training rows with validation or test text.")
     max_train_samples: int | None = HfArg(default=None, help="Train on the first rows only.")

@@ -21,7 +21,17 @@ from .trainer import LatticeTrainer
 
 DEFAULT_EPOCHS, MAX_DEFAULT_EPOCHS, MIN_DEFAULT_STEPS = 12, 60, 300
 # They change nothing in the training, so a run resumes whatever they are.
-_NOT_IN_FINGERPRINT = ("do_", "hub_", "push_to_hub", "overwrite_", "output_dir", "resume_from", "disable_tqdm", "log_")
+_NOT_IN_FINGERPRINT = (
+    "do_",
+    "hub_",
+    "push_to_hub",
+    "overwrite_",
+    "output_dir",
+    "resume_from",
+    "disable_tqdm",
+    "log_",
+    "data_credit",
+)
 
 
 def fit(
