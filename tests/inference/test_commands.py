@@ -98,3 +98,9 @@ def test_a_tagger_predicts_the_sentences_of_a_conll_file(cli, saved, tmp_path):
         "青禾",
         "的",
     ]
+
+
+def test_predictions_are_not_scored_against_themselves(cli, trained, tmp_path):
+    cli("predict", trained, write_jsonl(tmp_path / "in.jsonl", PAIRS), "--output", tmp_path / "out.csv")
+    assert "out.csv:2: label and score look like predictions" in cli("evaluate", trained, tmp_path / "out.csv").error()
+    assert cli("evaluate", trained, tmp_path / "out.csv", "--relation_column", "label").code == 0

@@ -27,7 +27,7 @@ def read_rows(source: Source, options: ReadOptions | None = None, *, labelled: b
     options = options or ReadOptions()
     counts: Counter[str] = Counter()
     empty = True
-    for item in read_brat(source, options) if is_brat(source) else _rows_and_documents(source, options):
+    for item in read_brat(source, options) if is_brat(source) else _rows_and_documents(source, options, labelled):
         for row in document_rows(item, options, counts) if isinstance(item, Document) else (item,):
             if labelled and row.example and row.example.relation is None:
                 row.example, row.error = None, _why_unlabelled(row)
@@ -38,18 +38,27 @@ def read_rows(source: Source, options: ReadOptions | None = None, *, labelled: b
         raise InputError(f"{source_name(source)}:1: no document has a relation, or two entities in one sentence")
 
 
-def _rows_and_documents(source: Source, options: ReadOptions) -> Iterator[Row | Document]:
+def _rows_and_documents(source: Source, options: ReadOptions, labelled: bool) -> Iterator[Row | Document]:
     names: tuple[str, ...] | None = None
     for record in read_records(source, options, delimited_records):
         if names != (names := tuple(record.fields)):
             columns = find_columns(names, options, record.source)
             missing = missing_roles(columns, options)
+            if labelled and not options.relation_column and _is_unlabelled_output(names, columns):
+                raise InputError(
+                    f"{record.source}: label and score look like predictions, and there is no relation column; "
+                    "if label is the gold label, pass --relation_column label"
+                )
         if missing and is_document(record):
             yield parse_document(record, options)
         elif missing and not record.error:
             yield _pair_row(record._replace(error=describe_missing(missing, names, options)), columns)
         else:
             yield _pair_row(record, columns)
+
+
+def _is_unlabelled_output(names: tuple[str, ...], columns: dict[str, str]) -> bool:
+    return names[-2:] == ("label", "score") and columns.get("relation") == "label"
 
 
 def _pair_row(record: Record, columns: dict[str, str]) -> Row:
