@@ -1,6 +1,7 @@
 # The paper's form, without this project's additions.
 model_type: aglstm
 dataset_name: finre
+average_weights: false
 do_train: true
 do_predict: true
 config_overrides:

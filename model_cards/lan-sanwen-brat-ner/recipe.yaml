@@ -7,5 +7,6 @@ skip_invalid: true
 drop_shared_sentences: true
 swap_mentions: 0
 num_train_epochs: 8
+average_weights: false
 do_train: true
 do_predict: true

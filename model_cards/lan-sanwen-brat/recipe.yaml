@@ -6,5 +6,6 @@ skip_invalid: true
 drop_shared_sentences: true
 num_train_epochs: 7
 per_device_train_batch_size: 128
+average_weights: false
 do_train: true
 do_predict: true

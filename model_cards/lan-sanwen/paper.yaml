@@ -1,6 +1,7 @@
 # The paper's form, without this project's additions.
 model_type: lan
 dataset_name: sanwen
+average_weights: false
 do_train: true
 do_predict: true
 learning_rate: 0.001

@@ -7,6 +7,7 @@ from safetensors.torch import load_file
 from support import SAMPLE, read_jsonl, write_jsonl
 
 from lattice_re.training.trainer import LatticeTrainer
+from lattice_re.training.weight_average import WeightAverage
 
 DATA = ["--dataset_name", "sample"]
 
@@ -65,7 +66,7 @@ def test_the_best_epoch_is_kept_and_ties_go_to_the_later(cli, quick, tmp_path, m
     evaluate, scores, states = LatticeTrainer.evaluate, iter([0.5, 0.5, 0.2]), []
 
     def scripted(self, *args, **kwargs):
-        states.append({name: value.clone() for name, value in self.model.state_dict().items()})
+        states.append({name: value.clone() for name, value in self.average.model.state_dict().items()})
         return evaluate(self) | {"eval_f1": next(scores)}
 
     monkeypatch.setattr(LatticeTrainer, "evaluate", scripted)
@@ -233,3 +234,18 @@ def test_test_rows_may_come_from_standard_input_and_lack_some_labels(cli, quick,
 def test_a_diverged_model_is_not_saved(cli, quick, tmp_path):
     assert "diverged" in cli("train", *DATA, *quick, "--learning_rate", 1e30, "--output_dir", tmp_path).error()
     assert not (tmp_path / "model.safetensors").exists()
+
+
+@pytest.mark.parametrize("averaged", [True, False])
+def test_the_saved_weights_are_the_weighted_mean_of_the_steps(cli, quick, tmp_path, monkeypatch, averaged):
+    on_step_end, steps, name = WeightAverage.on_step_end, [], "relation_head.classifier.weight"
+
+    def recording(self, *args, model, **kwargs):
+        steps.append(model.state_dict()[name].clone())
+        on_step_end(self, *args, model=model, **kwargs)
+
+    monkeypatch.setattr(WeightAverage, "on_step_end", recording)
+    cli("train", *DATA, *quick, "--average_weights", averaged, "--output_dir", tmp_path)
+    shares = [t * (t + 1) * (t + 2) for t in range(1, 14)] if averaged else [0] * 12 + [1]
+    expected = sum(share * step for share, step in zip(shares, steps, strict=True)) / sum(shares)
+    torch.testing.assert_close(load_file(tmp_path / "model.safetensors")[name], expected)

@@ -53,6 +53,7 @@ class RunArguments(TrainingArguments):
     """`TrainingArguments` with defaults for small models that learn from scratch."""
 
     overwrite_output_dir: bool = HfArg(default=False, help="Replace the run in --output_dir.")
+    average_weights: bool = HfArg(default=True, help="Validate and keep a running average of the weights.")
     num_train_epochs: float = HfArg(default=0, help="By default 12, and more for a few hundred rows.")
     per_device_train_batch_size: int = HfArg(default=0, help="Rows in a training batch: 64, or 32 for a tagger.")
     per_device_eval_batch_size: int = HfArg(default=0, help="Rows in an evaluation batch. By default, by length.")

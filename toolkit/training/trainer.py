@@ -1,4 +1,4 @@
-"""A `Trainer` that takes its order from a sampler and validates as users will predict."""
+"""A `Trainer` that takes its order from a sampler, and validates and keeps the average of the weights."""
 
 import logging
 from collections.abc import Callable
@@ -8,6 +8,8 @@ from typing import Any
 from torch.utils.data import Sampler
 from tqdm.auto import tqdm
 from transformers import PrinterCallback, ProgressCallback, Trainer
+
+from .weight_average import WeightAverage
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +26,8 @@ class LatticeTrainer(Trainer):
     def __init__(self, *, sampler: Sampler, validate: Callable[[Any], dict[str, Any]], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.sampler, self.validate = sampler, validate
+        self.average = WeightAverage(self.model)
+        self.add_callback(self.average)
         self.remove_callback(PrinterCallback)
         if self.pop_callback(ProgressCallback):
             self.add_callback(_Progress)
@@ -44,10 +48,25 @@ class LatticeTrainer(Trainer):
             self.state.best_model_checkpoint = str(moved)
         elif not Path(self.state.best_model_checkpoint).is_dir():
             logger.warning("the best checkpoint, %s, is gone, so the last model is kept", moved.name)
-        super()._load_best_model()
+            return
+        self.average.load(self.state.best_model_checkpoint)
+
+    def _save(self, output_dir: str, *args: Any, **kwargs: Any) -> None:
+        super()._save(output_dir, *args, **kwargs)
+        if self.args.should_save:
+            self.average.save(output_dir)
+
+    def _load_from_checkpoint(self, checkpoint: str, *args: Any, **kwargs: Any) -> None:
+        super()._load_from_checkpoint(checkpoint, *args, **kwargs)
+        self.average.load(checkpoint)
+
+    def train(self, **kwargs: Any) -> Any:
+        outcome = super().train(**kwargs)
+        self.model.load_state_dict(self.average.model.state_dict())
+        return outcome
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
-        scores = self.validate(self.model.eval())
+        scores = self.validate(self.average.model)
         metrics = {f"eval_{name}": value for name, value in scores.items() if isinstance(value, float)}
         if self.is_world_process_zero():
             with tqdm.external_write_mode():
