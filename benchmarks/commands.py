@@ -1,6 +1,7 @@
 """Run the `lattice-re` command and measure it (Linux and macOS)."""
 
-import os
+import resource
+import subprocess
 import sys
 import sysconfig
 import time
@@ -12,10 +13,13 @@ COMMAND = str(Path(sysconfig.get_path("scripts"), "lattice-re"))
 
 def command(*arguments: Any) -> tuple[float, float]:
     """Seconds, start-up included, and the peak resident megabytes."""
+    # A child's peak counts its parent's at the fork, so a small process in between starts it.
+    seconds, megabytes = subprocess.check_output([sys.executable, __file__, *map(str, arguments)]).split()
+    return float(seconds), float(megabytes)
+
+
+if __name__ == "__main__":
     started = time.perf_counter()
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    process = os.posix_spawn(COMMAND, [COMMAND, *map(str, arguments)], os.environ, file_actions=quiet)
-    _, status, usage = os.wait4(process, 0)
-    if status:
-        sys.exit(f"lattice-re {arguments[0]} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    subprocess.run([COMMAND, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(time.perf_counter() - started, peak / (2**20 if sys.platform == "darwin" else 2**10))

@@ -10,6 +10,7 @@ from .tag_scheme import allowed_transitions
 
 # Not -inf, whose gradients are NaN; far below any sum of real scores.
 _FORBIDDEN = -1e9
+_NEGLIGIBLE = 1e-30
 
 
 class Crf(nn.Module):
@@ -57,9 +58,12 @@ class Crf(nn.Module):
 def _sum_paths(emissions: Tensor, transitions: Tensor) -> Tensor:
     """`[batch, length, tags]`: the log of the summed scores of all paths that reach each tag at each position."""
     first, *rest = emissions.unbind(1)
-    sums, inner = [transitions[-1, :-1] + first], transitions[:-1, :-1]
-    for column in rest:
-        sums.append((sums[-1][:, :, None] + inner).logsumexp(1) + column)
+    sums, inner = [transitions[-1, :-1] + first], transitions[:-1, :-1].exp()
+    # A matrix product of scaled probabilities, which is several times faster than `logsumexp` over all pairs of tags.
+    with torch.autocast(emissions.device.type, enabled=False):
+        for column in rest:
+            top = sums[-1].detach().amax(-1, keepdim=True)
+            sums.append(((sums[-1] - top).exp() @ inner).clamp(min=_NEGLIGIBLE).log() + top + column)
     return torch.stack(sums, dim=1)
 
 

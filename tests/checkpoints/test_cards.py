@@ -6,7 +6,7 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 from support import ROOT, SAMPLE, read_jsonl, write_jsonl
 
-from lattice_re.training.arguments import parse_arguments
+from lattice_re.training.argument_parsing import parse_arguments
 from lattice_re.training.models import parse_overrides
 
 

@@ -187,7 +187,7 @@ def test_after_training_on_a_part_of_the_negatives_the_bias_is_the_best_on_valid
     file = write_jsonl(
         tmp_path / "rows.jsonl", (x if x["relation"] == "合作" else x | {"relation": "NA"} for x in rows)
     )
-    flags = ["--train_file", file, "--validation_file", file, "--max_negative_ratio", 0.1, "--num_train_epochs", 12]
+    flags = ["--train_file", file, "--validation_file", file, "--max_negative_ratio", 0.1, "--num_train_epochs", 40]
     outcome = cli("train", *flags, *quick[:-2], "--output_dir", tmp_path / "run")
     assert "each epoch draws 88 of the rows" in outcome.err
     before = max(float(line.split()[-1]) for line in outcome.err.splitlines() if "validation f1" in line)

@@ -1,22 +1,15 @@
-"""The flags of a training run, and recipes that hold them."""
+"""The flags of a training run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, NoReturn
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import torch
-import yaml
-from transformers import HfArgumentParser, TrainingArguments
-from transformers.hf_argparser import HfArg, string_to_bool
+from transformers import TrainingArguments
+from transformers.hf_argparser import HfArg
 from transformers.trainer_utils import IntervalStrategy, SaveStrategy
 from transformers.utils import is_torch_bf16_gpu_available
 
-from ..data.decoding import open_text
 from ..data.options import ReadOptions
-from ..errors import InputError
-
-# The models are too small to need the first two, and batches are always grouped by length.
-_UNSUPPORTED = ("gradient_checkpointing", "activation_checkpointing", "train_sampling_strategy")
 
 
 @dataclass
@@ -99,74 +92,3 @@ class Arguments(NamedTuple):
     data: DataArguments
     run: RunArguments
     given: dict[str, Any]  # the flags that differ from their defaults
-
-
-class _Parser(HfArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see --help)")
-
-
-def parse_arguments(argv: Sequence[str]) -> Arguments:
-    """`argv` may start with a YAML recipe, which the flags after it override."""
-    groups = (ModelArguments, DataArguments, RunArguments)
-    parser = _Parser(groups, prog="lattice-re train", usage="%(prog)s [RECIPE.yaml] --output_dir OUT [FLAG ...]")
-    for action in parser._actions:
-        if action.type is string_to_bool:  # a switch whose default depends on the machine or the task
-            action.nargs, action.const = "?", True
-    argv = list(argv)
-    if argv and not argv[0].startswith("-"):
-        argv[:1] = _recipe_flags(argv[0], parser)
-    values = vars(parser.parse_args(argv))
-    if not values["output_dir"]:
-        parser.error("--output_dir is required")
-    if not any(values[step] for step in ("do_train", "do_eval", "do_predict")):
-        values |= {"do_train": True, "do_predict": values["test_file"] is not None}
-    given = {name: value for name, value in values.items() if value != parser.get_default(name)}
-    _check_ranges(values)
-    for name in _UNSUPPORTED:
-        if name in given and given[name] != "group_by_length":
-            raise InputError(f"--{name} is not supported")
-    try:
-        model, data, run = (_fill(group, values) for group in groups)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    run.do_eval = values["do_eval"] or values["do_train"]
-    return Arguments(model, data, run, given)
-
-
-def _fill(group: type, values: dict[str, Any]) -> Any:
-    return group(**{field.name: values[field.name] for field in fields(group) if field.init})
-
-
-def _check_ranges(values: dict[str, Any]) -> None:
-    counts = ("min_word_count", "max_seq_length", "gradient_accumulation_steps")
-    for name in (*counts, "max_train_samples", "max_eval_samples", "max_predict_samples"):
-        if values[name] is not None and values[name] < 1:
-            raise InputError(f"--{name} must be at least 1, not {values[name]}")
-    for name in ("num_train_epochs", "per_device_train_batch_size", "learning_rate", "max_negative_ratio", "seed"):
-        if values[name] < 0:
-            raise InputError(f"--{name} cannot be negative")
-    if not 0 <= values["swap_mentions"] <= 1:
-        raise InputError("--swap_mentions is a share, between 0 and 1")
-
-
-def _recipe_flags(path: str, parser: HfArgumentParser) -> list[str]:
-    with open_text(path, None) as text:
-        try:
-            # Every value stays text, as on a command line, so the label `no` or `001` is not retyped.
-            recipe = yaml.load(text, Loader=yaml.BaseLoader)
-        except yaml.YAMLError as error:
-            raise InputError(f"{path}: not a YAML recipe: {error}") from None
-    if not isinstance(recipe, dict):
-        raise InputError(f"{path}: a recipe is a YAML mapping of flag names to values")
-    known, flags = vars(parser.parse_args([])), []
-    for name, value in recipe.items():
-        if name not in known:
-            raise InputError(f"{path}: {name!r} is not a training flag")
-        if isinstance(value, dict):
-            value = ",".join(f"{key}={item}" for key, item in value.items())
-        if isinstance(value, list):
-            flags += [f"--{name}", *value]
-        elif value not in ("", "null", "~"):
-            flags.append(f"--{name}={value}")
-    return flags

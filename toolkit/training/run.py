@@ -14,7 +14,8 @@ from ..hub.pushing import create_repository, push_checkpoint
 from ..inference.loading import load_model
 from ..inference.prediction import predict_rows
 from ..report.training_plot import plot_training
-from .arguments import Arguments, parse_arguments
+from .argument_parsing import parse_arguments
+from .arguments import Arguments
 from .fitting import fit, run_pipeline
 from .preparation import prepare
 from .run_folder import CARD_FILE, CURVE_FILE, METRICS_FILE, PREDICTIONS_FILE, RunFolder
