@@ -6,6 +6,9 @@ import torch
 from safetensors.torch import load_file
 from support import SAMPLE, read_jsonl, write_jsonl
 
+import lattice_re
+from lattice_re.training.relation_task import RelationTask
+from lattice_re.training.sampling import GroupedSampler
 from lattice_re.training.trainer import LatticeTrainer
 from lattice_re.training.weight_average import WeightAverage
 
@@ -182,17 +185,23 @@ def test_an_unknown_validation_label_stops_the_run_with_its_line(cli, quick, tmp
     assert "skipped" in cli(*command, "--output_dir", tmp_path / "run", "--skip_invalid").err
 
 
-def test_after_training_on_a_part_of_the_negatives_the_bias_is_the_best_on_validation(cli, quick, tmp_path):
-    rows = read_jsonl(SAMPLE["train"].read_text(encoding="utf-8"))
-    file = write_jsonl(
-        tmp_path / "rows.jsonl", (x if x["relation"] == "合作" else x | {"relation": "NA"} for x in rows)
+def test_a_run_draws_a_part_of_the_negatives(cli, quick, tmp_path):
+    errors = cli("train", *DATA, *quick, "--max_negative_ratio", 0.1, "--output_dir", tmp_path).err
+    assert "each epoch draws 352 of the rows" in errors and "to the no-relation logit" in errors
+
+
+def test_a_model_that_relates_too_much_is_corrected_on_validation(trained):
+    pipe, task, rows = (
+        lattice_re.load_pipeline(trained),
+        RelationTask(),
+        lattice_re.load_relations(SAMPLE["validation"]),
     )
-    flags = ["--train_file", file, "--validation_file", file, "--max_negative_ratio", 0.1, "--num_train_epochs", 40]
-    outcome = cli("train", *flags, *quick[:-2], "--output_dir", tmp_path / "run")
-    assert "each epoch draws 88 of the rows" in outcome.err
-    before = max(float(line.split()[-1]) for line in outcome.err.splitlines() if "validation f1" in line)
-    after = json.loads(cli("evaluate", tmp_path / "run", file).out)["f1"]
-    assert after == json.loads(outcome.out)["validation"]["f1"] > before + 0.05
+    sound = task.score(pipe, rows)["f1"]
+    with torch.no_grad():
+        pipe.model.relation_head.classifier.bias[pipe.model.config.label2id["NA"]] -= 6
+    assert task.score(pipe, rows)["f1"] < sound - 0.05
+    task.after_training(pipe, rows, GroupedSampler([1] * 3, range(3), 1, 0, [False, True, True], max_negative_ratio=1))
+    assert task.score(pipe, rows)["f1"] >= sound
 
 
 @pytest.mark.parametrize(
