@@ -17,6 +17,10 @@ import datasets; datasets.config.USE_PARQUET_EXPORT = datasets.config.HF_UPDATE_
 from lattice_re.cli.main import main
 for name in ("someone/pairs", "someone/pairs:test", "someone/pairs:dev"):
     main(["convert", name])
+from lattice_re.training.arguments import DataArguments
+from lattice_re.training.splits import _dataset_sources
+sources = _dataset_sources(DataArguments(dataset_name="someone/pairs"))
+assert sources == {"train": "someone/pairs:train", "test": "someone/pairs:test"}, sources
 """
 
 
@@ -39,6 +43,7 @@ def test_hub_cells_stay_text_and_splits_can_be_named(serve, tmp_path):
     result = subprocess.run(
         [sys.executable, "-c", SCRIPT], env=inherited | settings, cwd=tmp_path, capture_output=True, encoding="utf-8"
     )
+    assert result.returncode == 0, result.stderr
     rows = [json.loads(line) for line in result.stdout.splitlines()]
     assert [(row["head"]["text"], row["relation"]) for row in rows] == [("甲", "收购"), ("000001", "NA")], result.stderr
     assert "name one of its splits (train, test)" in result.stderr
