@@ -51,7 +51,7 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
     if run.do_train:
         metrics["train"], history = fit(task, model, splits, arguments, folder)
     if not run.should_save:
-        return metrics
+        return {}
     pipe = run_pipeline(model, arguments)
     for split, rows in splits.items():
         if split != "train" and len(labelled := task.labelled(rows)):
