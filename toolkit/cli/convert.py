@@ -2,11 +2,12 @@
 
 import argparse
 
+from .common import FILE_HELP
 from .reading import add_read_arguments, read_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="A file, a brat folder, a Hub data set, or - for standard input.")
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
     parser.add_argument("--output", "-o", help="A .jsonl, .csv, .tsv or .xlsx file. By default, standard output.")
     parser.add_argument("--entity_types", "--entity-types", action="store_true", help="Keep the entities' types.")
     add_read_arguments(parser)

@@ -1,6 +1,6 @@
 """Rows as a `datasets.Dataset`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -27,6 +27,12 @@ def build_dataset(records: Iterable[dict[str, Any]], features: Features) -> Data
     return Dataset(pa.Table.from_batches((pa.RecordBatch.from_pylist(batch, schema) for batch in batches), schema))
 
 
+def each_row(rows: Dataset) -> Iterator[dict[str, Any]]:
+    """Several times faster than iterating the data set."""
+    for batch in rows.with_format("arrow").iter(BATCH_SIZE):
+        yield from batch.to_pylist()
+
+
 def to_dataset(rows: Iterable[Row]) -> Dataset:
     """The good rows, with the columns text, head, tail, relation and source."""
     records = (
@@ -35,6 +41,11 @@ def to_dataset(rows: Iterable[Row]) -> Dataset:
         if (example := row.example) and not row.error
     )
     return build_dataset(records, RELATION_FEATURES)
+
+
+def to_entity_dataset(rows: Iterable[Row]) -> Dataset:
+    """The good rows, with the columns text, entities and source."""
+    return build_dataset((row.columns | {"source": row.source} for row in rows if not row.error), ENTITY_FEATURES)
 
 
 def load_relations(source: Source, **options: Any) -> Dataset:

@@ -26,11 +26,11 @@ ANNOTATION_TOOL_KEYS = ("spo_list", "relations", "label", "labels", "Comments")
 
 def load_entities(source: Source, **options: Any) -> "Dataset":
     """The columns text, entities and source. `options` are the fields of `ReadOptions`."""
-    from .loading import ENTITY_FEATURES, build_dataset
+    from .loading import to_entity_dataset
 
     read_options = ReadOptions(**options)
     rows = checked(read_tagged_rows(source, read_options), read_options.skip_invalid)
-    return build_dataset((row.columns | {"source": row.source} for row in rows if not row.error), ENTITY_FEATURES)
+    return to_entity_dataset(rows)
 
 
 def read_tagged_rows(source: Source, options: ReadOptions) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from datasets import Dataset
 
-from ..training.relation_scoring import each_row
+from ..data.loading import each_row
 from ..training.task import Task
 from .marked_text import marked_pieces
 from .outcomes import Outcomes, relation_outcomes, tagging_outcomes

@@ -9,12 +9,12 @@ from typing import Any
 
 from datasets import Dataset
 
+from ..data.loading import each_row
 from ..errors import InputError
 from ..inference.loading import load_model, pipeline_of
 from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments
 from .models import settable_fields
-from .relation_scoring import each_row
 from .run_folder import RunFolder
 from .task import Task
 from .trainer import LatticeTrainer

@@ -6,8 +6,8 @@ from typing import Any
 from datasets import Dataset
 
 from ..data.labels import find_no_relation_label
+from ..data.loading import each_row
 from ..errors import InputError
-from .relation_scoring import each_row
 
 logger = logging.getLogger(__name__)
 

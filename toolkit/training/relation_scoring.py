@@ -1,22 +1,17 @@
 """Score relation predictions for the rows of a data set."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from datasets import Dataset
 
+from ..data.loading import each_row
 from .relation_batches import Pair, pair_of
 from .relation_metric import RelationMetric
 
 # In units of logits. Nearer ones come first, so that a tie changes the model least.
 _BIASES = sorted(np.arange(-2, 6.01, 0.25).tolist(), key=abs)
-
-
-def each_row(rows: Dataset) -> Iterator[dict[str, Any]]:
-    """Several times faster than iterating the data set."""
-    for batch in rows.with_format("arrow").iter(10_000):
-        yield from batch.to_pylist()
 
 
 class RelationScorer:

@@ -10,14 +10,14 @@ import torch
 from datasets import Dataset
 
 from ..data.example import Example, Mention, Row
-from ..data.loading import to_dataset
+from ..data.loading import each_row, to_dataset
 from ..data.options import ReadOptions
 from ..data.reading import read_rows
 from ..inference.prediction import within_length
 from .relation_batches import RelationCollator, pair_of, undirected
 from .relation_labels import ModelLabels, relation_label_config
 from .relation_metric import DEFINITION
-from .relation_scoring import RelationScorer, best_no_relation_bias, each_row
+from .relation_scoring import RelationScorer, best_no_relation_bias
 from .sampling import GroupedSampler
 from .task import Task
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 from datasets import Dataset
 
 from ..data.example import Row
-from ..data.loading import ENTITY_FEATURES, build_dataset
+from ..data.loading import ENTITY_FEATURES, build_dataset, each_row, to_entity_dataset
 from ..data.options import ReadOptions
 from ..data.tagged import read_tagged_rows
 from ..errors import InputError
 from ..modeling.tag_scheme import tags_for
 from .mention_swapping import MentionSwapper
 from .relation_metric import precision_recall_f1, scores_by_label
-from .relation_scoring import each_row
 from .sampling import GroupedSampler
 from .tagging_batches import TaggingCollator, training_pieces
 from .task import Task
@@ -39,7 +38,7 @@ class TaggingTask(Task):
         return read_tagged_rows(source, options)
 
     def to_dataset(self, rows: Iterable[Row]) -> Dataset:
-        return build_dataset((row.columns | {"source": row.source} for row in rows if not row.error), ENTITY_FEATURES)
+        return to_entity_dataset(rows)
 
     def to_rows(self, dataset: Dataset) -> Iterator[Row]:
         return (Row(row.pop("source"), row) for row in each_row(dataset))
