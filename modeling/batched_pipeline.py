@@ -1,6 +1,6 @@
 """A pipeline that works on whole batches, sorted by length, and gives its results in the input's order."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -45,20 +45,20 @@ class BatchedPipeline(Pipeline):
     def run_sorted(self, items: Sequence[Any], keys: Sequence[tuple], batch_size: int | None, **options: Any) -> list:
         """One result for each item. A key starts with the item's length; the rest orders items of one length."""
         results: list[Any] = [None] * len(items)
-        for batch in self._batches(sorted(range(len(items)), key=keys.__getitem__), keys, batch_size):
+        for batch in self.sorted_batches(keys, batch_size):
             rows = [items[index] for index in batch]
             outputs = self.postprocess(self.forward(self.preprocess(rows)), rows, **options)
             for index, output in zip(batch, outputs, strict=True):
                 results[index] = output
         return results
 
-    def _batches(self, order: Iterable[int], keys: Sequence[tuple], batch_size: int | None) -> Iterator[list[int]]:
+    def sorted_batches(self, keys: Sequence[tuple], batch_size: int | None) -> Iterator[list[int]]:
         budget, longest = (
             _BATCH_TOKENS.get(self.device.type, _ACCELERATOR_BATCH_TOKENS),
             self.tokenizer.model_max_length,
         )
         batch: list[int] = []
-        for index in order:
+        for index in sorted(range(len(keys)), key=keys.__getitem__):
             if batch and len(batch) >= (batch_size or budget // min(keys[index][0], longest)):
                 yield batch
                 batch = []

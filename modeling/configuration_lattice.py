@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from transformers import PreTrainedConfig
+from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # They act only in training, so they may change when a run goes on from a checkpoint.
 REGULARISERS = ("dropout", "embedding_dropout", "char_dropout", "word_dropout", "label_smoothing")
 
@@ -33,6 +33,14 @@ class LatticeConfig(PreTrainedConfig):
     entity_pooling: bool = True
     no_relation_label: str | None = None
     related_types: list[list[str]] | None = None
+    use_lattice: bool = True
+    encoder_config: dict[str, Any] | None = None
+    backbone_name: str | None = None
+    marker_placement: str = "inline"
+    inverse_labels: dict[str, str] | None = None
+    temperature: float = 1.0
+    label_threshold: float = 0.5
+    problem_type: str | None = "single_label_classification"
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
@@ -59,8 +67,21 @@ class LatticeConfig(PreTrainedConfig):
                 f"hidden_size ({self.hidden_size}) must be a multiple of twice num_attention_heads "
                 f"({self.num_attention_heads})"
             )
+        if self.marker_placement not in ("inline", "appended"):
+            raise ValueError(f"marker_placement must be 'inline' or 'appended', not {self.marker_placement!r}")
+        if self.inverse_labels is not None and not self.share_directions:
+            raise ValueError("inverse_labels needs share_directions")
         super().__post_init__(**kwargs)
         self.label2id: dict[str, int] = {label: index for index, label in self.id2label.items()}
+
+    @property
+    def backbone_size(self) -> int:
+        """The width of the backbone's states, or 0 without one."""
+        return AutoConfig.for_model(**self.encoder_config).hidden_size if self.encoder_config else 0
+
+    @property
+    def is_multi_label(self) -> bool:
+        return self.problem_type == "multi_label_classification"
 
 
 class LanConfig(LatticeConfig):

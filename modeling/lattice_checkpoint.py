@@ -58,6 +58,8 @@ class LatticePreTrainedModel(PreTrainedModel):
         if remote and not options.get("_from_auto"):
             return
         self.tokenizer = AutoTokenizer.from_pretrained(name, config=self.config, trust_remote_code=remote, **hub)
+        if self.config.encoder_config is not None and self.tokenizer.word_pieces is None:
+            raise OSError(f"{name}: the backbone's tokenizer, backbone_tokenizer.json, is missing")
         if not self._tokenizer_fits() and not options.get("ignore_mismatched_sizes"):
             raise OSError(f"{name}: the lexicon belongs to another model: its size differs from the embeddings'")
 

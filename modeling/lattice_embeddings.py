@@ -33,16 +33,19 @@ class CharacterEmbeddings(nn.Module):
     def __init__(self, config: LatticeConfig) -> None:
         super().__init__()
         self.config = config
-        self.characters = nn.Embedding(config.vocab_size, config.char_embedding_size)
+        size = config.backbone_size or config.char_embedding_size
+        if config.encoder_config is None:
+            self.characters = nn.Embedding(config.vocab_size, size)
         if config.distance_embedding_size:
             self.distances = nn.Embedding(2 * config.max_distance + 1, config.distance_embedding_size)
-        self.projection = nn.Linear(config.char_embedding_size + 2 * config.distance_embedding_size, config.hidden_size)
+        self.projection = nn.Linear(size + 2 * config.distance_embedding_size, config.hidden_size)
         self.norm = nn.LayerNorm(config.hidden_size)
 
-    def forward(self, input_ids: Tensor, entity_positions: Tensor | None) -> Tensor:
-        """`[batch, length]` to `[batch, length, hidden]`."""
+    def forward(self, input_ids: Tensor, entity_positions: Tensor | None, features: Tensor | None = None) -> Tensor:
+        """`[batch, length]` to `[batch, length, hidden]`. A backbone's `features` take the place of the table's."""
         config = self.config
-        features = self.characters(_forget(input_ids, config.char_dropout) if self.training else input_ids)
+        if features is None:
+            features = self.characters(_forget(input_ids, config.char_dropout) if self.training else input_ids)
         if entity_positions is None or not config.distance_embedding_size:
             return self.norm(self.projection(functional.pad(features, (0, 2 * config.distance_embedding_size))))
         if config.share_directions:

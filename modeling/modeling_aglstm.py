@@ -25,8 +25,8 @@ class AglstmModel(LatticeEncoder):
         self.output_norm = nn.LayerNorm(config.hidden_size)
         self.post_init()
 
-    def encode(self, chars: Tensor, words: Tensor, mask: Tensor, with_weights: bool) -> tuple[list[Tensor], list[Any]]:
-        states = self.lstm_norm(self.lstm(chars + words, mask))
+    def encode(self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool) -> tuple[list, list[Any]]:
+        states = self.lstm_norm(self.lstm(chars if words is None else chars + words, mask))
         graphs = self.graphs(states, mask)
         output = self.dropout(self.graph_lstm(states, graphs))
         if self.config.graph_residual:

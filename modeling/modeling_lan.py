@@ -21,20 +21,23 @@ class LanModel(LatticeEncoder):
 
     def __init__(self, config: LanConfig) -> None:
         super().__init__(config)
-        self.cross_attention = CrossLatticeAttention(config)
-        self.fusion = GatedFusion(config)
+        if config.use_lattice:
+            self.cross_attention = CrossLatticeAttention(config)
+            self.fusion = GatedFusion(config)
         if config.use_lstm:
             self.lstm = BiLstm(config.hidden_size)
             self.lstm_norm = nn.LayerNorm(config.hidden_size)
         self.layers = nn.ModuleList(SelfLatticeLayer(config) for _ in range(config.num_hidden_layers))
         self.post_init()
 
-    def encode(self, chars: Tensor, words: Tensor, mask: Tensor, with_weights: bool) -> tuple[list[Tensor], list[Any]]:
-        chars, weights = self.cross_attention(chars, words, mask, with_weights)
-        fused = self.fusion(chars, words)
+    def encode(self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool) -> tuple[list, list[Any]]:
+        fused, attentions = chars, []
+        if words is not None:
+            chars, weights = self.cross_attention(chars, words, mask, with_weights)
+            fused, attentions = self.fusion(chars, words), [weights]
         if self.config.use_lstm:
             fused = self.lstm_norm(self.lstm(fused, mask))
-        states, attentions = [fused], [weights]
+        states = [fused]
         for layer in self.layers:
             output, weights = layer(states[-1], mask, with_weights)
             states.append(output)
@@ -69,6 +72,10 @@ class LanForTokenClassification(LatticePreTrainedModel):
         self.model = LanModel(config)
         self.dropout = nn.Dropout(config.dropout)
         self.emissions = nn.Linear(config.hidden_size, config.num_labels)
+        if config.encoder_config is not None:
+            self.backbone_emissions = nn.Linear(
+                config.backbone_size, config.num_labels, bias=False
+            )  # the residual path
         self.crf = Crf([config.id2label[index] for index in range(config.num_labels)])
         self.post_init()
 
@@ -88,10 +95,14 @@ class LanForTokenClassification(LatticePreTrainedModel):
         labels: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
+        piece_ids: Tensor | None = None,
+        piece_spans: Tensor | None = None,
     ) -> TaggerOutput:
-        lattice = (input_ids, attention_mask, word_set_ids, word_set_weights)
-        encoded = self.model(*lattice, None, output_attentions, output_hidden_states, return_dict=True)
+        lattice, pieces = (input_ids, attention_mask, word_set_ids, word_set_weights), (piece_ids, piece_spans)
+        encoded = self.model(*lattice, None, output_attentions, output_hidden_states, *pieces, return_dict=True)
         logits, mask = self.emissions(self.dropout(encoded.last_hidden_state)), attention_mask.bool()
+        if encoded.backbone_states is not None:
+            logits = logits + self.backbone_emissions(self.dropout(encoded.backbone_states))
         return TaggerOutput(
             loss=None if labels is None else -self.crf.log_likelihood(logits, labels, mask).mean(),
             logits=logits,

@@ -1,5 +1,6 @@
 """What LAN and AGLSTM share: the encoder's interface and the relation classifier."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -9,9 +10,25 @@ from transformers.modeling_outputs import BaseModelOutput, SequenceClassifierOut
 from transformers.utils import can_return_tuple
 
 from .configuration_lattice import LatticeConfig
+from .lattice_backbone import Backbone, starts_of_runs
 from .lattice_checkpoint import LatticePreTrainedModel
 from .lattice_embeddings import CharacterEmbeddings, WordSetEmbeddings, in_text_order
 from .relation_head import RelationHead
+
+
+@dataclass
+class LatticeOutput(BaseModelOutput):
+    """With a backbone, also its own states: `[batch, length, size]`, and `[batch, 5, size]` for the markers."""
+
+    backbone_states: Tensor | None = None
+    marker_states: Tensor | None = None
+
+
+@dataclass
+class RelationOutput(SequenceClassifierOutput):
+    """A backbone's own states come with the hidden states."""
+
+    backbone_states: Tensor | None = None
 
 
 class LatticeEncoder(LatticePreTrainedModel):
@@ -21,17 +38,22 @@ class LatticeEncoder(LatticePreTrainedModel):
 
     def __init__(self, config: LatticeConfig) -> None:
         super().__init__(config)
+        self.backbone = None if config.encoder_config is None else Backbone(config)
         self.char_embeddings = CharacterEmbeddings(config)
-        self.word_embeddings = WordSetEmbeddings(config)
+        if config.use_lattice:
+            self.word_embeddings = WordSetEmbeddings(config)
         self.embedding_dropout = nn.Dropout(config.embedding_dropout)
 
     def get_input_embeddings(self) -> nn.Embedding:
-        return self.char_embeddings.characters
+        return self.backbone.encoder.get_input_embeddings() if self.backbone else self.char_embeddings.characters
 
     def set_input_embeddings(self, value: nn.Embedding) -> None:
-        self.char_embeddings.characters = value
+        if self.backbone:
+            self.backbone.encoder.set_input_embeddings(value)
+        else:
+            self.char_embeddings.characters = value
 
-    def encode(self, chars: Tensor, words: Tensor, mask: Tensor, with_weights: bool) -> tuple[list[Tensor], list[Any]]:
+    def encode(self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool) -> tuple[list, list[Any]]:
         """The states after each stage, and the weights of each attention."""
         raise NotImplementedError
 
@@ -45,16 +67,28 @@ class LatticeEncoder(LatticePreTrainedModel):
         entity_positions: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
-    ) -> BaseModelOutput:
+        piece_ids: Tensor | None = None,
+        piece_spans: Tensor | None = None,
+    ) -> LatticeOutput:
         with_weights = self.config.output_attentions if output_attentions is None else output_attentions
         with_states = self.config.output_hidden_states if output_hidden_states is None else output_hidden_states
-        chars = self.embedding_dropout(self.char_embeddings(input_ids, entity_positions))
-        words = self.embedding_dropout(self.word_embeddings(word_set_ids, word_set_weights))
+        backbone_states = marker_states = words = None
+        if self.backbone is not None:
+            if piece_ids is None or piece_spans is None:
+                raise ValueError("this model has a backbone: pass all that its tokenizer gives, piece_ids included")
+            if entity_positions is not None and self.config.share_directions:
+                entity_positions, _ = in_text_order(entity_positions)
+            backbone_states, marker_states = self.backbone(piece_ids, piece_spans, entity_positions)
+        chars = self.embedding_dropout(self.char_embeddings(input_ids, entity_positions, backbone_states))
+        if self.config.use_lattice:
+            words = self.embedding_dropout(self.word_embeddings(word_set_ids, word_set_weights))
         states, attentions = self.encode(chars, words, attention_mask.bool(), with_weights)
-        return BaseModelOutput(
+        return LatticeOutput(
             last_hidden_state=states[-1],
             hidden_states=tuple(states) if with_states else None,
             attentions=tuple(attentions) if with_weights else None,
+            backbone_states=backbone_states,
+            marker_states=marker_states,
         )
 
 
@@ -86,30 +120,40 @@ class LatticeRelationClassifier(LatticePreTrainedModel):
         labels: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
-    ) -> SequenceClassifierOutput:
+        piece_ids: Tensor | None = None,
+        piece_spans: Tensor | None = None,
+    ) -> RelationOutput:
+        """`labels` are `[batch]` ids, or `[batch, labels]` weights such as a pair's several labels."""
         if entity_positions is None:
             raise ValueError("a relation needs its entities: call the tokenizer with entity_spans=[head, tail]")
         tail_first = torch.zeros_like(entity_positions[:, 0, 0], dtype=torch.bool)
         if self.config.share_directions:
             entity_positions, tail_first = in_text_order(entity_positions)
         # Neighbouring rows that the encoder cannot tell apart, such as the two directions of a pair, share one pass.
-        inputs = (input_ids, attention_mask, word_set_ids, word_set_weights, entity_positions)
-        changed = torch.stack([(x[1:] != x[:-1]).flatten(1).any(1) for x in inputs]).any(0)
-        is_new = functional.pad(changed, (1, 0), value=True)
+        inputs = (input_ids, attention_mask, word_set_ids, word_set_weights, entity_positions, piece_ids, piece_spans)
+        is_new = starts_of_runs(*(x for x in inputs if x is not None))
         distinct, shared_row = is_new.nonzero()[:, 0], is_new.cumsum(0) - 1
-        ids, mask, set_ids, set_weights, positions = (x.index_select(0, distinct) for x in inputs)
+        shared: list[Any] = [None if x is None else x.index_select(0, distinct) for x in inputs]
+        ids, mask, set_ids, set_weights, positions, *pieces = shared
 
-        encoded = self.model(
-            ids, mask, set_ids, set_weights, positions, output_attentions, output_hidden_states, return_dict=True
-        )
-        pooled = self.relation_head.pool(encoded.last_hidden_state, mask.bool(), positions)
-        logits = self.relation_head(pooled.index_select(0, shared_row), tail_first)
-        loss = None
-        if labels is not None:
-            loss = functional.cross_entropy(logits.float(), labels, label_smoothing=self.config.label_smoothing)
-        details = {
-            name: tuple(x[shared_row] for x in encoded[name])
+        lattice = (ids, mask, set_ids, set_weights, positions)
+        encoded = self.model(*lattice, output_attentions, output_hidden_states, *pieces, return_dict=True)
+        pooled = self.relation_head.pool(encoded.last_hidden_state, mask.bool(), positions).index_select(0, shared_row)
+        markers = None if encoded.marker_states is None else encoded.marker_states.index_select(0, shared_row)
+        logits = self.relation_head(pooled, tail_first, markers)
+        details: dict[str, Any] = {
+            name: tuple(x.index_select(0, shared_row) for x in encoded[name])
             for name in ("hidden_states", "attentions")
             if name in encoded
         }
-        return SequenceClassifierOutput(loss=loss, logits=logits, **details)
+        if "hidden_states" in encoded and encoded.backbone_states is not None:
+            details["backbone_states"] = encoded.backbone_states.index_select(0, shared_row)
+        loss = None if labels is None else self._loss(logits.float(), labels)
+        return RelationOutput(loss=loss, logits=logits / self.config.temperature, **details)
+
+    def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        if self.config.is_multi_label:
+            wanted = functional.one_hot(labels, logits.shape[1]) if labels.ndim == 1 else labels
+            return functional.binary_cross_entropy_with_logits(logits, wanted.float(), reduction="none").sum(1).mean()
+        wanted = labels if labels.ndim == 1 else labels / labels.sum(1, keepdim=True)
+        return functional.cross_entropy(logits, wanted, label_smoothing=self.config.label_smoothing)

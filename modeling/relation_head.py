@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .configuration_lattice import LatticeConfig
+from .lattice_backbone import MARKERS
 from .lattice_embeddings import entity_distances
 
 
@@ -21,6 +22,13 @@ class RelationHead(nn.Module):
             self.combine = nn.Linear(size + 2 * config.hidden_size, 2 * config.hidden_size)
             size = 2 * config.hidden_size
         self.classifier = nn.Linear(size, config.num_labels)
+        if config.encoder_config is not None:
+            # The residual path: the markers reach the logits without the new layers, with weights for each direction.
+            self.backbone_dropout = nn.Dropout(config.dropout / 2)
+            self.backbone_classifiers = nn.ModuleList(
+                nn.Linear((1 + MARKERS) * config.backbone_size, config.num_labels, bias=False)
+                for _ in range(2 if config.share_directions else 1)
+            )
 
     def pool(self, states: Tensor, mask: Tensor, entity_positions: Tensor) -> Tensor:
         """`[batch, 3, hidden]`: the sentence by attention, then the mean of each entity."""
@@ -29,8 +37,17 @@ class RelationHead(nn.Module):
         inside = (entity_distances(entity_positions, states.shape[1]) == 0).transpose(1, 2).to(states.dtype)
         return self.dropout(torch.cat([sentence, inside / inside.sum(-1, keepdim=True)], dim=1) @ states)
 
-    def forward(self, pooled: Tensor, tail_first: Tensor) -> Tensor:
+    def forward(self, pooled: Tensor, tail_first: Tensor, marker_states: Tensor | None = None) -> Tensor:
         """`[batch, labels]`. `tail_first` `[batch]` flags the rows whose first pooled entity is the tail."""
+        config = self.config
+        logits = self._one_direction(pooled, tail_first, marker_states)
+        if config.inverse_labels is None:
+            return logits
+        # "A owns B" is the same fact as "B is owned by A", so both readings vote on it.
+        inverses = [config.label2id[config.inverse_labels[config.id2label[x]]] for x in range(config.num_labels)]
+        return (logits + self._one_direction(pooled, ~tail_first, marker_states)[:, inverses]) / 2
+
+    def _one_direction(self, pooled: Tensor, tail_first: Tensor, marker_states: Tensor | None) -> Tensor:
         features, entities, flipped = pooled[:, 0], pooled[:, 1:], tail_first[:, None]
         if self.config.share_directions:
             # One wording means one thing read forwards and another read backwards, so each has its own weights.
@@ -38,4 +55,8 @@ class RelationHead(nn.Module):
         if self.config.entity_pooling:
             head_and_tail = torch.where(flipped[..., None], entities.flip(1), entities).flatten(1)
             features = self.dropout(functional.gelu(self.combine(torch.cat([features, head_and_tail], dim=-1))))
-        return self.classifier(features)
+        if marker_states is None:
+            return self.classifier(features)
+        markers = self.backbone_dropout(marker_states.flatten(1))
+        residuals = [classifier(markers) for classifier in self.backbone_classifiers]
+        return self.classifier(features) + torch.where(flipped, residuals[-1], residuals[0])

@@ -1,8 +1,9 @@
 """`pipeline("relation-classification")`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from .batched_pipeline import BatchedPipeline
@@ -15,7 +16,8 @@ class RelationClassificationPipeline(BatchedPipeline):
     """Takes `{"text", "head", "tail"}`. An entity is a name, `(start, end)` or `{"start", "end"}`.
 
     Gives `{"label", "score", "head", "tail"}`, where an entity is `{"text", "start", "end"}`. With `top_k`, gives a
-    list of these, best first; `top_k=None` lists every label.
+    list of these, best first; `top_k=None` lists every label. A multi-label model's single result also has
+    `labels`: each relation that reaches its threshold, with its score.
     """
 
     call_options = ("top_k",)
@@ -35,9 +37,14 @@ class RelationClassificationPipeline(BatchedPipeline):
                 pairs.append(self._find_pair(row))
             except (ValueError, TypeError) as error:
                 raise ValueError(f"input {index}: {error}") from None
-        # The two directions of a pair become neighbours, which lets the model encode them once.
-        keys = [(len(text), text, min(head, tail), max(head, tail)) for text, head, tail in pairs]
-        return self.run_sorted(pairs, keys, batch_size, **options)
+        return self.run_sorted(pairs, sort_keys(pairs), batch_size, **options)
+
+    def logits(self, pairs: list[Pair]) -> Tensor:
+        """`[pairs, labels]`."""
+        logits = torch.empty(len(pairs), self.model.config.num_labels)
+        for batch in self.sorted_batches(sort_keys(pairs), self._batch_size):
+            logits[batch] = self.forward(self.preprocess([pairs[index] for index in batch])).float()
+        return logits
 
     def _find_pair(self, row: Any) -> Pair:
         if not isinstance(row, Mapping) or not isinstance(row.get("text"), str) or not {"head", "tail"} <= row.keys():
@@ -54,16 +61,41 @@ class RelationClassificationPipeline(BatchedPipeline):
         return self.model(**model_inputs, return_dict=True).logits
 
     def postprocess(self, logits: Tensor, pairs: list[Pair], top_k: int | None = None) -> list[Any]:
-        names = self.model.config.id2label
-        best = logits.float().softmax(-1).topk(top_k or 1)
-        results = []
-        for (text, head, tail), scores, labels in zip(pairs, best.values.tolist(), best.indices.tolist(), strict=True):
+        config = self.model.config
+        names, (scores, ranks) = config.id2label, self._scores_and_ranks(logits.float())
+        order = ranks.topk(top_k or 1).indices
+        results: list[Any] = []
+        for (text, head, tail), labels, best in zip(
+            pairs, order.tolist(), scores.gather(1, order).tolist(), strict=True
+        ):
             ranked = [
                 {"label": names[label], "score": score, "head": _mention(text, head), "tail": _mention(text, tail)}
-                for label, score in zip(labels, scores, strict=True)
+                for label, score in zip(labels, best, strict=True)
             ]
             results.append(ranked if top_k else ranked[0])
+        if config.is_multi_label and not top_k:
+            for result, row in zip(results, scores.tolist(), strict=True):
+                said = (x for x in names if row[x] >= config.label_threshold and names[x] != config.no_relation_label)
+                result["labels"] = {names[x]: row[x] for x in sorted(said, key=row.__getitem__, reverse=True)}
         return results
+
+    def _scores_and_ranks(self, logits: Tensor) -> tuple[Tensor, Tensor]:
+        config = self.model.config
+        if not config.is_multi_label:
+            return logits.softmax(-1), logits
+        scores = logits.sigmoid()
+        ranks = scores.clone()
+        if config.no_relation_label is not None:
+            # No relation is what remains when no label reaches the threshold.
+            none = config.label2id[config.no_relation_label]
+            scores[:, none] = 0
+            scores[:, none], ranks[:, none] = 1 - scores.amax(1), config.label_threshold
+        return scores, ranks
+
+
+def sort_keys(pairs: Sequence[Pair]) -> list[tuple]:
+    """The pairs of a text and the two directions of a pair become neighbours, which lets the model share passes."""
+    return [(len(text), text, min(head, tail), max(head, tail)) for text, head, tail in pairs]
 
 
 def _mention(text: str, span: Span) -> dict[str, Any]:

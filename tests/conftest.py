@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 import transformers.dynamic_module_utils
-from support import KINDS, PAIRS, SAMPLE, TINY_FLAG, WORDS, random_model, read_jsonl, write_jsonl
+from support import KINDS, PAIRS, SAMPLE, TINY_FLAG, WORDS, random_model, read_jsonl, save_encoder, write_jsonl
 
 import lattice_re
 from lattice_re.cli.main import main
@@ -92,3 +92,8 @@ def trained_tagger(tmp_path_factory, word_list):
     flags = ["--config_overrides", "hidden_size=64", "--lexicon", str(word_list), "--num_train_epochs", "12"]
     assert main(["train", "--task", "ner", "--output_dir", str(root / "run"), *files, *flags]) == 0
     return root / "run"
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return save_encoder(tmp_path_factory.mktemp("encoder"))

@@ -7,10 +7,12 @@ import sys
 from pathlib import Path
 
 import torch
+from transformers import AutoConfig, AutoModel, BertTokenizer
 
 import lattice_re
 from lattice_re.data.named import named_files
 from lattice_re.modeling.tag_scheme import tags_for
+from lattice_re.training.backbones import install, keep_layers, load_pretrained
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = named_files("sample")
@@ -76,3 +78,37 @@ def run_python(code, *args, cwd, env=None, bare=False):
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stderr[-4000:]
     return done.stdout
+
+
+def save_encoder(folder, family="bert", spread=0.3):
+    """A tiny random encoder, as the Hub would give it. Its pieces join some Latin letters and split others."""
+    characters = sorted({char for file in SAMPLE.values() for char in file.read_text(encoding="utf-8")} - set(" \n"))
+    pieces = [
+        "[CLS]",
+        "[PAD]",
+        "[SEP]",
+        "[UNK]",
+        "[MASK]",
+        "tcl",
+        "##ab",
+        "##c",
+        *dict.fromkeys([*"[]{}", *characters, *"青禾科技宣布收购远川物流"]),
+    ]
+    tokenizer = BertTokenizer({piece: index for index, piece in enumerate(pieces)})
+    sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
+    config = AutoConfig.for_model(family, vocab_size=len(pieces), pad_token_id=1, initializer_range=spread, **sizes)
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def backbone_model(kind, encoder, word_list, layers=None, **config):
+    pretrained = load_pretrained(str(encoder))
+    if layers:
+        keep_layers(pretrained, layers)
+    texts = [pair["text"] for pair in PAIRS]
+    tokenizer = lattice_re.build_tokenizer(texts, word_list, word_pieces=pretrained.word_pieces)
+    model = random_model(kind, tokenizer, encoder_config=pretrained.config, **config)
+    install(pretrained, model)
+    return model

@@ -13,6 +13,7 @@ from .mention_finding import Span, check_span, find_pair
 from .sentence_splitting import sentence_spans
 from .text_folding import NUMBER, NUMBER_TOKEN, fold
 from .word_matching import FIRST_WORD, PAST_END, WordSets, code_points
+from .word_pieces import NO_PIECE, PIECES_FILE, WordPieces
 
 PAD_ID, UNKNOWN_ID = 0, 1
 _WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
@@ -26,10 +27,11 @@ class LatticeTokenizer(PreTrainedTokenizer):
     """Call it with `text` and, for relations, `entity_spans=[head, tail]`: code points, end exclusive.
 
     It gives `input_ids` and `attention_mask` `[length]`, `word_set_ids` and `word_set_weights` `[length, 4, k]`, and
-    `entity_positions` `[2, 2]`: the head's and the tail's start and end in tokens.
+    `entity_positions` `[2, 2]`: the head's and the tail's start and end in tokens. For a backbone it also gives
+    `piece_ids` `[pieces]` and `piece_spans` `[length, 2]`: the pieces that cover each token.
     """
 
-    vocab_files_names = {"vocab_file": VOCABULARY_FILE}
+    vocab_files_names = {"vocab_file": VOCABULARY_FILE, "pieces_file": PIECES_FILE}
     model_input_names = ["input_ids", "attention_mask", *_WORD_SET_KEYS, "entity_positions"]
     _auto_class = "AutoTokenizer"
     find_pair = staticmethod(find_pair)
@@ -39,6 +41,8 @@ class LatticeTokenizer(PreTrainedTokenizer):
         vocab_file: str | None = None,
         vocabulary: Vocabulary | None = None,
         max_word_set_size: int = 4,
+        pieces_file: str | None = None,
+        word_pieces: WordPieces | None = None,
         **kwargs: Any,
     ) -> None:
         if vocabulary is None:
@@ -46,6 +50,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
                 raise ValueError(f"{kwargs.get('name_or_path', 'tokenizer')}: the lexicon {VOCABULARY_FILE} is missing")
             vocabulary = Vocabulary.from_file(vocab_file)
         self.vocabulary, self.max_word_set_size = vocabulary, max_word_set_size
+        self.word_pieces = WordPieces.from_file(pieces_file) if pieces_file else word_pieces
         self.words = ["[PAD]", "none", *(word.replace(NUMBER, NUMBER_TOKEN) for word in vocabulary.words)]
         self._tokens = ["[PAD]", "[UNK]", *(char.replace(NUMBER, NUMBER_TOKEN) for char in vocabulary.characters)]
         self._token_ids = {token: index for index, token in enumerate(self._tokens)}
@@ -70,14 +75,20 @@ class LatticeTokenizer(PreTrainedTokenizer):
     def add_tokens(self, *args: Any, **kwargs: Any) -> int:
         raise NotImplementedError("a token is one character; lattice_re.build_tokenizer(texts, base=…) adds new ones")
 
-    def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
-        path = Path(save_directory, f"{filename_prefix}-{VOCABULARY_FILE}" if filename_prefix else VOCABULARY_FILE)
-        path.write_text(self.vocabulary.to_json(), encoding="utf-8", newline="")
-        return (str(path),)
+    def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
+        prefix = f"{filename_prefix}-" if filename_prefix else ""
+        lexicon, pieces = (Path(save_directory, prefix + name) for name in (VOCABULARY_FILE, PIECES_FILE))
+        lexicon.write_text(self.vocabulary.to_json(), encoding="utf-8", newline="")
+        if self.word_pieces is None:
+            pieces.unlink(missing_ok=True)  # that of a model which this one replaces
+            return (str(lexicon),)
+        pieces.write_bytes(self.word_pieces.to_bytes())
+        return str(lexicon), str(pieces)
 
     def is_saved_in(self, directory: str | Path) -> bool:
-        path = Path(directory, VOCABULARY_FILE)
-        return path.is_file() and path.read_bytes() == self.vocabulary.to_json().encode()
+        paths = (Path(directory, name) for name in (VOCABULARY_FILE, PIECES_FILE))
+        saved = [path.read_bytes() if path.is_file() else None for path in paths]
+        return saved == [self.vocabulary.to_json().encode(), self.word_pieces and self.word_pieces.to_bytes()]
 
     def tokenize(self, text: str, **kwargs: Any) -> list[str]:
         return [char.replace(NUMBER, NUMBER_TOKEN) for char in fold(text, self.vocabulary.folding).tokens]
@@ -121,8 +132,11 @@ class LatticeTokenizer(PreTrainedTokenizer):
         tensor_type = options.get("return_tensors")
         encoding: dict[str, Any] = dict(arrays)
         if tensor_type is None:
-            kept = lengths if options["padding_strategy"] == "do_not_pad" else [width] * len(texts)
-            encoding = {key: [row[:n].tolist() for row, n in zip(arrays[key], kept, strict=True)] for key in arrays}
+            encoding = {key: array.tolist() for key, array in arrays.items()}
+            if options["padding_strategy"] == "do_not_pad":
+                for key, rows in encoding.items():
+                    kept = (arrays[key] != NO_PIECE).sum(1) if key == "piece_ids" else lengths
+                    encoding[key] = [row[:n] for row, n in zip(rows, kept, strict=True)]
         if entity_spans is not None:
             encoding["entity_positions"] = np.array(positions) if tensor_type else positions
         if options.get("return_length"):
@@ -158,9 +172,12 @@ class LatticeTokenizer(PreTrainedTokenizer):
         codes = code_points(list(distinct), width)
         in_text = codes != PAST_END
         input_ids = np.where(in_text, self._id_of_code.take(codes, mode="clip"), PAD_ID).astype(np.int64)
-        arrays = (input_ids, in_text.astype(np.int64), *self._word_sets(codes))
+        lattice = (input_ids, in_text.astype(np.int64), *self._word_sets(codes))
+        arrays = dict(zip(self.model_input_names, lattice, strict=False))
+        if self.word_pieces is not None:
+            arrays["piece_ids"], arrays["piece_spans"] = self.word_pieces(list(distinct), width)
         rows = [distinct[tokens] for tokens in windows]
-        return {key: array[rows] for key, array in zip(self.model_input_names, arrays, strict=False)}
+        return {key: array[rows] for key, array in arrays.items()}
 
     def _padded_length(self, longest: int, options: Mapping[str, Any]) -> int:
         if (options.get("padding_side") or self.padding_side) != "right":
@@ -181,12 +198,18 @@ class LatticeTokenizer(PreTrainedTokenizer):
             columns[key] = [
                 np.pad(row, [(0, 0)] * (row.ndim - 1) + [(0, size - row.shape[-1])]).tolist() for row in rows
             ]
+        if "piece_ids" in columns and np.ndim(columns["piece_ids"][0]):
+            longest = max(map(len, columns["piece_ids"]))
+            columns["piece_ids"] = [
+                [*map(int, row)] + [NO_PIECE] * (longest - len(row)) for row in columns["piece_ids"]
+            ]
+            columns["piece_spans"] = [np.asarray(row).tolist() for row in columns["piece_spans"]]
         return super().pad(columns, *args, **kwargs)
 
     def _pad(self, encoded_inputs: dict[str, Any], **options: Any) -> dict[str, Any]:
         self._padded_length(0, options)
         padded = super()._pad(encoded_inputs, **options)
-        for key in {*_WORD_SET_KEYS, "offset_mapping"} & set(padded):
+        for key in {*_WORD_SET_KEYS, "piece_spans", "offset_mapping"} & set(padded):
             filler = np.zeros_like(padded[key][0]).tolist()
             padded[key] = padded[key] + [filler] * (len(padded["input_ids"]) - len(padded[key]))
         return padded

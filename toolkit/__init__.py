@@ -16,6 +16,7 @@ _EXPORTS = {
     "modeling.configuration_lattice": ("AglstmConfig", "LanConfig"),
     "modeling.modeling_aglstm": ("AglstmForRelationClassification", "AglstmModel"),
     "modeling.modeling_lan": ("LanForRelationClassification", "LanForTokenClassification", "LanModel"),
+    "ready_models": ("ready_model_path",),
     "tokenization.tokenization_lattice": ("LatticeTokenizer",),
     "training.models": ("create_model",),
     "training.relation_batches": ("RelationCollator",),

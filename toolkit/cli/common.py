@@ -4,8 +4,9 @@ import argparse
 from typing import Any
 
 from ..data.writing import write_records
+from ..ready_models import READY_MODELS
 
-MODEL_HELP = "A checkpoint folder, or a repository on the Hub."
+MODEL_HELP = f"A checkpoint folder, a repository on the Hub, or a ready model: {', '.join(READY_MODELS)}."
 FILE_HELP = "A file, a brat folder, a Hub data set, or - for standard input."
 
 

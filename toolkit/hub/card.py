@@ -12,23 +12,30 @@ from jinja2 import Environment, StrictUndefined
 
 from ..data.named import NAMED_DATASETS
 from ..training.models import settable_fields
+from .credits import pretrained_parts, public_name
 
 if TYPE_CHECKING:
-    from datasets import Dataset
-
     from ..training.arguments import Arguments
+    from ..training.preparation import Prepared
     from ..training.task import Task
 
 _LOCAL_MODEL = 'model="."'
 # A recipe in a card holds numbers, switches and only these texts, because any other may be a path or a secret.
-_PUBLIC_TEXTS = ("lr_scheduler_type", "optim", "eval_strategy", "metric_for_best_model", "no_relation_label")
+_PUBLIC_TEXTS = (
+    "backbone_layers",
+    "lr_scheduler_type",
+    "optim",
+    "eval_strategy",
+    "metric_for_best_model",
+    "no_relation_label",
+)
+_PRETRAINED = ("backbone", "char_vectors", "word_vectors")
 _NOT_RECIPE = ("do_", "hub_", "push_to_hub", "overwrite_", "disable_tqdm", "use_cpu", "local_rank", "dataloader_")
 _ALWAYS_IN_RECIPE = ("num_train_epochs", "learning_rate", "per_device_train_batch_size", "seed")
 
 
-def write_card(
-    path: Path, model: Any, task: "Task", arguments: "Arguments", metrics: dict[str, Any], splits: dict[str, "Dataset"]
-) -> None:
+def write_card(path: Path, prepared: "Prepared", task: "Task", arguments: "Arguments", metrics: dict[str, Any]) -> None:
+    model, splits, teaching = prepared.model, prepared.splits, prepared.teaching
     data, config = arguments.data, model.config
     own_files = data.train_file or data.validation_file or data.test_file
     dataset_name = "" if own_files else (data.dataset_name or "").lower()
@@ -53,6 +60,7 @@ def write_card(
         language=_language(splits["train"]["text"][:1000]),
         library_name="transformers",
         tags=["lattice-re", config.model_type, task.pipeline],
+        base_model=config.backbone_name,
         model_name=title,
         eval_results=results,
     )
@@ -69,6 +77,8 @@ def write_card(
         dataset=dataset,
         sizes={split: len(rows) for split, rows in splits.items()},
         scores=scores,
+        parts=pretrained_parts(config, arguments, teaching and teaching.teacher.config),
+        unlabelled=len(teaching.unlabelled) if teaching else 0,
         vocabulary=model.tokenizer.vocabulary,
         local_model=_LOCAL_MODEL,
         recipe=recipe,
@@ -95,9 +105,14 @@ def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str
     recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
     if arguments.model.model_name_or_path:
         recipe["model_name_or_path"] = "EARLIER_CHECKPOINT"
+    for name in (*_PRETRAINED, "teacher", "unlabelled_text", "unlabelled_file"):
+        if source := arguments.given.get(name):
+            # A teacher or a data set on the Hub may be a private one.
+            public = name in _PRETRAINED and source != arguments.teaching.teacher and public_name(source)
+            recipe[name] = public or f"YOUR_{name.upper()}"
     if dataset_name:
         recipe["dataset_name"] = dataset_name
-    for group in (arguments.model, arguments.data, arguments.run):
+    for group in (arguments.model, arguments.data, arguments.teaching, arguments.run):
         for name in (field.name for field in fields(group) if not field.name.startswith(_NOT_RECIPE)):
             value = arguments.given.get(name, getattr(group, name) if name in _ALWAYS_IN_RECIPE else None)
             if (isinstance(value, int | float) and isinstance(getattr(group, name), int | float)) or (

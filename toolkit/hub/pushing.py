@@ -10,6 +10,7 @@ from huggingface_hub import CommitOperationAdd, HfApi
 
 from ..errors import InputError
 from ..inference.loading import load_model
+from ..ready_models import resolve_model
 from ..training.run_folder import CARD_FILE, METRICS_FILE
 from .card import card_for_repository
 
@@ -24,7 +25,7 @@ def push_checkpoint(
     folder: str | Path, name: str, private: bool = True, token: str | None = None, revision: str | None = None
 ) -> str:
     """Upload in one commit, so that a broken upload changes nothing. Returns the repository's address."""
-    folder, model = Path(folder), load_model(folder)
+    folder, model = Path(resolve_model(folder)), load_model(folder)
     repository = create_repository(name, private, token)
     with tempfile.TemporaryDirectory() as temporary:
         # Saved afresh, so that what goes up is known to load and no stray file goes with it.

@@ -1,7 +1,7 @@
 """From raw text to triples: sentences, entities, pairs, labels."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,8 +66,9 @@ class Extractor:
         while chunk := list(islice(candidates, _PAIRS_AT_ONCE)):
             results = self.classifier([{"text": x.text, "head": head, "tail": tail} for x, head, tail in chunk])
             for (sentence, head, tail), result in zip(chunk, results, strict=True):
-                if result["label"] != self.no_relation_label and result["score"] >= self.threshold:
-                    yield _triple(sentence, head, tail, result)
+                for label, score in (result.get("labels") or {result["label"]: result["score"]}).items():
+                    if label != self.no_relation_label and score >= self.threshold:
+                        yield _triple(sentence, head, tail, label, score)
 
     def entities(self, documents: Iterable[tuple[str | None, str]]) -> Iterator[tuple[Sentence, list[Entity]]]:
         """Each sentence with its entities, whose offsets refer to the sentence."""
@@ -96,16 +97,16 @@ class Extractor:
         return types in self.related_types or not self.known_types.issuperset(types)
 
 
-def _triple(sentence: Sentence, head: Entity, tail: Entity, result: Mapping[str, Any]) -> dict[str, Any]:
+def _triple(sentence: Sentence, head: Entity, tail: Entity, label: str, score: float) -> dict[str, Any]:
     def in_document(entity: Entity) -> Entity:
         start, end = sentence.start + entity["start"], sentence.start + entity["end"]
         return {"text": entity["text"], "start": start, "end": end, "type": entity["type"]}
 
     return {
         "head": in_document(head),
-        "label": result["label"],
+        "label": label,
         "tail": in_document(tail),
-        "score": result["score"],
+        "score": score,
         "sentence": sentence.text,
         "sentence_start": sentence.start,
         "sentence_end": sentence.start + len(sentence.text),

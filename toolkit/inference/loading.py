@@ -8,16 +8,19 @@ from transformers import PreTrainedConfig
 
 from ..data.hub_datasets import is_hub_id
 from ..errors import InputError
+from ..ready_models import READY_MODELS, resolve_model
 from ..registration import TASK_MODELS
 from ..tokenization.lattice_vocabulary import VOCABULARY_FILE
+from ..tokenization.word_pieces import PIECES_FILE
 
-MODEL_FILES = ("model.safetensors", "config.json", "tokenizer_config.json", VOCABULARY_FILE)
+MODEL_FILES = ("model.safetensors", "config.json", "tokenizer_config.json", VOCABULARY_FILE, PIECES_FILE)
 TASK_NAMES = {"relation-classification": "a relation classifier", "entity-recognition": "an entity tagger"}
 
 
 def load_model(name: str | Path, task: str | None = None) -> Any:
-    """The model of a checkpoint folder or Hub repository, with its tokenizer. No code in the checkpoint runs."""
-    _check_location(str(name))
+    """The model of a folder, a Hub repository or a ready name, with its tokenizer. No code in the checkpoint runs."""
+    name = resolve_model(name)
+    _check_location(name)
     try:
         architectures = PreTrainedConfig.get_config_dict(name)[0].get("architectures") or []
         model_class = next((cls for cls in TASK_MODELS if cls.__name__ in architectures), None)
@@ -49,6 +52,7 @@ def load_pipeline(name: str | Path, task: str | None = None, device: str | None 
 
 def checkpoint_files(name: str) -> list[Path]:
     """What loading `name` reads, so that no output replaces it."""
+    name = resolve_model(name)
     return [Path(name, file) for file in MODEL_FILES] if Path(name).is_dir() else [Path(name)]
 
 
@@ -59,4 +63,5 @@ def _check_location(name: str) -> None:
             raise InputError(f"{name}: not a checkpoint: it has no config.json")
         return
     if not is_hub_id(name):
-        raise InputError(f"{name}: no such checkpoint folder{'' if path.exists() else ' or file'}")
+        ready = f"; the ready models are {', '.join(READY_MODELS)}"
+        raise InputError(f"{name}: no such checkpoint folder{'' if path.exists() else ' or file' + ready}")

@@ -10,10 +10,17 @@ from transformers.hf_argparser import string_to_bool
 
 from ..data.decoding import open_text
 from ..errors import InputError
-from .arguments import Arguments, DataArguments, ModelArguments, RunArguments
+from .arguments import Arguments, DataArguments, ModelArguments, RunArguments, TeacherArguments
+from .presets import preset_flags
 
-# The models are too small to need the first two, and batches are always grouped by length.
+# The models do not offer the first two, and batches are always grouped by length.
 _UNSUPPORTED = ("gradient_checkpointing", "activation_checkpointing", "train_sampling_strategy")
+_EXCLUSIVE = (
+    ("backbone", "model_name_or_path"),
+    ("char_vectors", "model_name_or_path"),
+    ("word_vectors", "model_name_or_path"),
+    ("char_vectors", "backbone"),
+)
 
 
 class _Parser(HfArgumentParser):
@@ -23,7 +30,7 @@ class _Parser(HfArgumentParser):
 
 def parse_arguments(argv: Sequence[str]) -> Arguments:
     """`argv` may start with a YAML recipe, which the flags after it override."""
-    groups = (ModelArguments, DataArguments, RunArguments)
+    groups = (ModelArguments, DataArguments, RunArguments, TeacherArguments)
     parser = _Parser(groups, prog="lattice-re train", usage="%(prog)s [RECIPE.yaml] --output_dir OUT [FLAG ...]")
     for action in parser._actions:
         if action.type is string_to_bool:  # a switch whose default depends on the machine or the task
@@ -32,21 +39,46 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
     if argv and not argv[0].startswith("-"):
         argv[:1] = _recipe_flags(argv[0], parser)
     values = vars(parser.parse_args(argv))
+    if values["preset"] is not None:
+        values = _under_preset(values, argv, parser)
     if not values["output_dir"]:
         parser.error("--output_dir is required")
     if not any(values[step] for step in ("do_train", "do_eval", "do_predict")):
         values |= {"do_train": True, "do_predict": values["test_file"] is not None}
     given = {name: value for name, value in values.items() if value != parser.get_default(name)}
     _check_ranges(values)
+    _check_combinations(given)
     for name in _UNSUPPORTED:
         if name in given and given[name] != "group_by_length":
             raise InputError(f"--{name} is not supported")
     try:
-        model, data, run = (_fill(group, values) for group in groups)
+        model, data, run, teaching = (_fill(group, values) for group in groups)
     except ValueError as error:
         raise InputError(str(error)) from None
     run.do_eval = values["do_eval"] or values["do_train"]
-    return Arguments(model, data, run, given)
+    return Arguments(model, data, run, teaching, given)
+
+
+def _under_preset(values: dict[str, Any], argv: list[str], parser: HfArgumentParser) -> dict[str, Any]:
+    if values["model_name_or_path"] is not None:
+        raise InputError("--preset makes a new model, so it does not go with --model_name_or_path")
+    preset = preset_flags(values["preset"], values)
+    merged = vars(parser.parse_args([f"--{name}={value}" for name, value in preset.items()] + argv))
+    overrides = (preset.get("config_overrides"), values["config_overrides"])
+    return merged | {"config_overrides": ",".join(filter(None, overrides)) or None}
+
+
+def _check_combinations(given: dict[str, Any]) -> None:
+    """A flag that would do nothing is a mistake."""
+    needs = {field.name: "teacher" for field in fields(TeacherArguments)} | {"backbone_layers": "backbone"}
+    for name, needed in needs.items():
+        if given.get(name) and not given.get(needed):
+            raise InputError(f"--{name} needs --{needed}")
+    for name, other in _EXCLUSIVE:
+        if given.get(name) and given.get(other):
+            raise InputError(f"--{name} does not go with --{other}")
+    if given.get("teacher") and "do_train" not in given:
+        raise InputError("--teacher needs --do_train")
 
 
 def _fill(group: type, values: dict[str, Any]) -> Any:
@@ -54,12 +86,13 @@ def _fill(group: type, values: dict[str, Any]) -> Any:
 
 
 def _check_ranges(values: dict[str, Any]) -> None:
-    counts = ("min_word_count", "max_seq_length", "gradient_accumulation_steps")
+    counts = ("min_word_count", "max_seq_length", "gradient_accumulation_steps", "max_unlabelled_pairs")
     for name in (*counts, "max_train_samples", "max_eval_samples", "max_predict_samples"):
         if values[name] is not None and values[name] < 1:
             raise InputError(f"--{name} must be at least 1, not {values[name]}")
-    for name in ("num_train_epochs", "per_device_train_batch_size", "learning_rate", "max_negative_ratio", "seed"):
-        if values[name] < 0:
+    amounts = ("num_train_epochs", "per_device_train_batch_size", "max_negative_ratio", "augment", "match_states")
+    for name in (*amounts, "learning_rate", "backbone_learning_rate", "frozen_layers", "seed"):
+        if (values[name] or 0) < 0:
             raise InputError(f"--{name} cannot be negative")
     if not 0 <= values["swap_mentions"] <= 1:
         raise InputError("--swap_mentions is a share, between 0 and 1")

@@ -10,10 +10,12 @@ from transformers.trainer_utils import IntervalStrategy, SaveStrategy
 from transformers.utils import is_torch_bf16_gpu_available
 
 from ..data.options import ReadOptions
+from .presets import PRESETS
 
 
 @dataclass
 class ModelArguments:
+    preset: str | None = HfArg(default=None, help="A recipe: small, base or large.", metadata={"choices": PRESETS})
     task: str | None = HfArg(default=None, help="re (the default) or ner.", metadata={"choices": ["re", "ner"]})
     model_type: str | None = HfArg(default=None, help="lan (the default) or aglstm.")
     model_name_or_path: str | None = HfArg(default=None, help="A checkpoint to go on from.")
@@ -22,6 +24,22 @@ class ModelArguments:
     word_classes: bool | None = HfArg(default=None, help="Rare words share embeddings by class. On for taggers.")
     min_word_count: int | None = HfArg(default=None, help="Occurrences that earn a word its own embedding.")
     max_seq_length: int | None = HfArg(default=None, help="The most tokens that the model reads at once (256).")
+    backbone: str | None = HfArg(default=None, help="An encoder such as BERT, or a checkpoint that has one.")
+    backbone_layers: str | None = HfArg(default=None, help="Keep half, the first N, or a list such as 2,4,6.")
+    char_vectors: str | None = HfArg(default=None, help="A word2vec or GloVe file, a spaCy model or an encoder.")
+    word_vectors: str | None = HfArg(default=None, help="The same, for the lexicon's words.")
+    tie_inverse_labels: bool = HfArg(default=True, help="Score both directions together, if labels come in pairs.")
+
+
+@dataclass
+class TeacherArguments:
+    teacher: str | None = HfArg(default=None, help="A classifier with the same labels, to learn from.")
+    augment: int = HfArg(default=3, help="Altered copies of each training pair for the teacher to label.")
+    unlabelled_text: str | None = HfArg(default=None, help="Raw text, in which known names make pairs to label.")
+    unlabelled_file: str | None = HfArg(default=None, help="Pairs to label, in any readable format.")
+    max_unlabelled_pairs: int = HfArg(default=100_000, help="The most that are drawn from these two.")
+    match_states: float = HfArg(default=1.0, help="The weight of matching the teacher's hidden states.")
+    teacher_cache: str | None = HfArg(default=None, help="A folder that keeps the teacher's outputs for later runs.")
 
 
 @dataclass
@@ -47,13 +65,15 @@ class RunArguments(TrainingArguments):
 
     overwrite_output_dir: bool = HfArg(default=False, help="Replace the run in --output_dir.")
     average_weights: bool = HfArg(default=True, help="Validate and keep a running average of the weights.")
-    num_train_epochs: float = HfArg(default=0, help="By default 12, and more for a few hundred rows.")
-    per_device_train_batch_size: int = HfArg(default=0, help="Rows in a training batch: 64, or 32 for a tagger.")
+    num_train_epochs: float = HfArg(default=0, help="By default 12, or 3 with a backbone; more on little data.")
+    per_device_train_batch_size: int = HfArg(default=0, help="Rows in a batch: 64, or 32 for a tagger or a backbone.")
     per_device_eval_batch_size: int = HfArg(default=0, help="Rows in an evaluation batch. By default, by length.")
-    learning_rate: float = HfArg(default=3e-3, help="The peak learning rate.")
+    learning_rate: float | None = HfArg(default=None, help="The peak learning rate: 3e-3, or 5e-4 above a backbone.")
+    backbone_learning_rate: float = HfArg(default=5e-5, help="The backbone's own peak learning rate.")
+    frozen_layers: int = HfArg(default=0, help="The backbone's first layers that do not train, which saves time.")
     warmup_steps: float = HfArg(default=0.05, help="Steps of warm-up or, below 1, their share.")
     weight_decay: float = HfArg(default=0.01, help="AdamW's weight decay.")
-    bf16: bool | None = HfArg(default=None, help="Train in bfloat16. By default, on a GPU that has it.")
+    bf16: bool | None = HfArg(default=None, help="Train in bfloat16. By default, where it is faster.")
     logging_steps: float = HfArg(default=0.02, help="Steps between logs of the loss or, below 1, their share.")
     eval_strategy: IntervalStrategy | str | None = HfArg(default=None, help="When to validate. By default, each epoch.")
     eval_steps: float | None = HfArg(default=None, help="Steps between validations or, below 1, their share.")
@@ -91,4 +111,5 @@ class Arguments(NamedTuple):
     model: ModelArguments
     data: DataArguments
     run: RunArguments
+    teaching: TeacherArguments
     given: dict[str, Any]  # the flags that differ from their defaults

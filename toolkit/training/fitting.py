@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from typing import Any, NamedTuple
 
 from datasets import Dataset
 
@@ -14,12 +14,22 @@ from ..errors import InputError
 from ..inference.loading import load_model, pipeline_of
 from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments
+from .backbones import freeze
 from .models import settable_fields
+from .preparation import Prepared
 from .run_folder import RunFolder
 from .task import Task
 from .trainer import LatticeTrainer
 
-DEFAULT_EPOCHS, MAX_DEFAULT_EPOCHS, MIN_DEFAULT_STEPS = 12, 60, 300
+
+class Defaults(NamedTuple):
+    epochs: int
+    batch_size: int
+    learning_rate: float
+
+
+FROM_SCRATCH, WITH_BACKBONE = Defaults(12, 64, 3e-3), Defaults(3, 32, 5e-4)
+MIN_DEFAULT_STEPS, MAX_EPOCHS_FACTOR = 300, 5
 # They change nothing in the training, so a run resumes whatever they are.
 _NOT_IN_FINGERPRINT = (
     "do_",
@@ -31,20 +41,24 @@ _NOT_IN_FINGERPRINT = (
     "disable_tqdm",
     "log_",
     "data_credit",
+    "teacher_cache",
 )
 
 
 def fit(
-    task: Task, model: Any, splits: dict[str, Dataset], arguments: Arguments, folder: RunFolder
+    task: Task, prepared: Prepared, arguments: Arguments, folder: RunFolder
 ) -> tuple[dict[str, Any], list[dict[str, float]]]:
-    """Train `model` in place, and return figures about the training and its log."""
-    run = arguments.run
-    run.per_device_train_batch_size = run.per_device_train_batch_size or task.batch_size
+    """Train the model in place, and return figures about the training and its log."""
+    run, model, splits = arguments.run, prepared.model, prepared.splits
+    defaults = WITH_BACKBONE if model.model.backbone else FROM_SCRATCH
+    run.per_device_train_batch_size = run.per_device_train_batch_size or min(task.batch_size, defaults.batch_size)
+    run.learning_rate = defaults.learning_rate if run.learning_rate is None else run.learning_rate
+    freeze(model, run.frozen_layers)
     seed = run.seed if run.data_seed is None else run.data_seed
-    rows, collator, sampler = task.training_parts(splits["train"], model, arguments.data, run.train_batch_size, seed)
+    parts = task.training_parts(prepared, arguments, seed)
     if not run.num_train_epochs:
-        enough = math.ceil(MIN_DEFAULT_STEPS * run.train_batch_size / len(sampler))
-        run.num_train_epochs = min(max(DEFAULT_EPOCHS, enough), MAX_DEFAULT_EPOCHS)
+        enough = math.ceil(MIN_DEFAULT_STEPS * run.train_batch_size / len(parts.sampler))
+        run.num_train_epochs = min(max(defaults.epochs, enough), MAX_EPOCHS_FACTOR * defaults.epochs)
     run.save_total_limit = run.save_total_limit or 2
     if run.resume_from_checkpoint is not None:
         _check_same_model(run.resume_from_checkpoint, model)
@@ -55,16 +69,14 @@ def fit(
         trainer = LatticeTrainer(
             model=model,
             args=run,
-            data_collator=collator,
-            train_dataset=rows,
             eval_dataset=splits["validation"],
-            sampler=sampler,
+            parts=parts,
             validate=lambda model: task.score(run_pipeline(model, arguments), splits["validation"]),
         )
         outcome = trainer.train(resume_from_checkpoint=resume_from)
     if not all(parameter.isfinite().all() for parameter in model.parameters()):
         raise InputError("the training diverged, and no model was saved; lower --learning_rate")
-    task.after_training(run_pipeline(model, arguments), splits["validation"], sampler)
+    task.after_training(run_pipeline(model, arguments), splits["validation"], parts.sampler)
     figures = {"rows": len(splits["train"]), "epochs": trainer.state.epoch, "seconds": outcome.metrics["train_runtime"]}
     return figures, trainer.state.log_history
 

@@ -9,6 +9,7 @@ import torch
 from transformers import PreTrainedConfig
 
 from ..errors import InputError
+from ..modeling.configuration_lattice import FORMAT_VERSION
 from ..registration import CONFIGS, TASK_MODELS
 from ..tokenization.word_matching import FIRST_WORD
 
@@ -19,7 +20,10 @@ _TAGGER_DEFAULTS = {
     "word_dropout": 0.2,
     "label_smoothing": 0.0,
 }
-_FROM_DATA = ("format_version", "vocab_size", "word_vocab_size", "no_relation_label", "related_types")
+_BACKBONE_DEFAULTS = {"embedding_dropout": 0.1, "char_dropout": 0.0, "label_smoothing": 0.0}
+_FROM_DATA = ("vocab_size", "word_vocab_size", "no_relation_label", "related_types", "inverse_labels")
+_FROM_RUN = ("format_version", "encoder_config", "backbone_name", "temperature", "label_threshold")
+_PROBLEM_TYPES = ("single_label_classification", "multi_label_classification")
 
 
 def create_model(
@@ -29,7 +33,11 @@ def create_model(
     classes = {cls.config_class.model_type: cls for cls in TASK_MODELS if task in cls.pipeline_tasks}
     if model_type not in classes:
         raise InputError(f"model type {model_type!r} does not do {task}; choose from {', '.join(classes)}")
+    if config.get("encoder_config"):
+        config = _BACKBONE_DEFAULTS | config
     if task == "entity-recognition":
+        if config.get("problem_type") == _PROBLEM_TYPES[1]:
+            raise InputError("a tagger gives each character one tag, so it cannot be multi-label")
         config = _TAGGER_DEFAULTS | config
     model = classes[model_type](CONFIGS[model_type](**_sizes(tokenizer, labels), **config))
     model.tokenizer = tokenizer
@@ -39,7 +47,7 @@ def create_model(
 def grow_model(base: Any, tokenizer: Any, labels: Iterable[str], **config: Any) -> Any:
     """A copy of `base` with rows for new characters and words. Labels that it already has keep their weights."""
     settings = copy.deepcopy(base.config)
-    settings.update(_sizes(tokenizer, labels) | config)
+    settings.update(_sizes(tokenizer, labels) | {"format_version": FORMAT_VERSION, "temperature": 1.0} | config)
     model = type(base)(settings)
     model.tokenizer = tokenizer
     kept = [label for label in settings.label2id if label in base.config.label2id]
@@ -51,23 +59,26 @@ def grow_model(base: Any, tokenizer: Any, labels: Iterable[str], **config: Any) 
             if name == "crf.transitions":
                 source, target = torch.tensor([*old_rows, -1]), torch.tensor([*new_rows, -1])
                 new[target[:, None], target] = old[source[:, None], source].to(new)
-            elif name.startswith(("relation_head.classifier.", "emissions.")):
+            elif name.startswith(
+                ("relation_head.classifier.", "relation_head.backbone_", "emissions.", "backbone_emissions.")
+            ):
                 new[new_rows] = old[old_rows].to(new)
             else:
                 new[: len(old)] = old
         # A word that gets a row of its own starts from that of its class.
-        table = model.model.word_embeddings.words.weight
         rows = {word: row for row, word in enumerate(tokenizer.vocabulary.words, FIRST_WORD)}
         for word, (word_class, _) in base.tokenizer.vocabulary.classed_words.items():
-            if word in rows:
+            if word in rows and settings.use_lattice:
+                table = model.model.word_embeddings.words.weight
                 table[rows[word]] = table[rows[word_class]]
     return model
 
 
 def settable_fields(model_type: str) -> dict[str, Any]:
     """The config fields that a recipe may set, with their defaults."""
-    fixed = {field.name for field in fields(PreTrainedConfig)} | set(_FROM_DATA)
-    return {field.name: field.default for field in fields(CONFIGS[model_type]) if field.name not in fixed}
+    fixed = {field.name for field in fields(PreTrainedConfig)} | {*_FROM_DATA, *_FROM_RUN}
+    own = {field.name: field.default for field in fields(CONFIGS[model_type]) if field.name not in fixed}
+    return own | {"problem_type": _PROBLEM_TYPES[0]}
 
 
 def parse_overrides(model_type: str, overrides: str | None) -> dict[str, Any]:
@@ -84,6 +95,8 @@ def parse_overrides(model_type: str, overrides: str | None) -> dict[str, Any]:
             parsed[name] = {"true": True, "false": False}[value.lower()] if kind is bool else kind(value)
         except (KeyError, ValueError):
             raise InputError(f"--config_overrides: {name} takes a value like {defaults[name]}, not {value!r}") from None
+    if parsed.get("problem_type", _PROBLEM_TYPES[0]) not in _PROBLEM_TYPES:
+        raise InputError(f"--config_overrides: problem_type takes {' or '.join(_PROBLEM_TYPES)}")
     try:
         CONFIGS[model_type](**parsed)
     except ValueError as error:

@@ -1,6 +1,5 @@
 """Everything before the first step: read and check the data, and make the model."""
 
-import logging
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,18 +10,18 @@ from ..data.reading import checked
 from ..errors import InputError
 from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments, ModelArguments
-from .models import create_model, grow_model, parse_overrides
+from .models import parse_overrides
 from .splits import arrange_splits, describe_splits
+from .starting_model import starting_model
 from .task import Task
-from .vocabulary import build_tokenizer
-
-logger = logging.getLogger(__name__)
+from .teaching import Teaching, prepare_teaching
 
 
 class Prepared(NamedTuple):
     model: Any
     splits: dict[str, Dataset]  # with every row checked against the model
     test_rows: list[Row]  # as the user wrote them, bad ones included
+    teaching: Teaching | None
 
 
 def config_overrides(settings: ModelArguments, base: Any) -> dict[str, Any]:
@@ -53,32 +52,25 @@ def prepare(task: Task, sources: dict[str, str | Path], arguments: Arguments, ba
         for split, source in sources.items()
     }
     splits = arrange_splits(read, data)
+    teaching = prepare_teaching(arguments, splits) if arguments.teaching.teacher else None
     if not arguments.run.do_predict:
         splits.pop("test", None)
     describe_splits(splits, task.count_labels)
 
     model = base
     if arguments.run.do_train:
+        if not overrides.get("share_directions", base.config.share_directions if base else True):
+            settings.tie_inverse_labels = False  # the two directions would need a pass each
         # From the whole training file, so that a rare label which the split moved to validation is still known.
-        config = task.label_config(read["train"], data, base.config if base else None) | overrides
-        word_classes = settings.word_classes
-        if word_classes is None:
-            word_classes = bool(base.tokenizer.vocabulary.classed_words) if base else task.word_classes
-        tokenizer = build_tokenizer(
-            splits["train"]["text"][:],
-            settings.lexicon,
-            min_word_count=settings.min_word_count,
-            word_classes=word_classes,
-            base=base.tokenizer if base else None,
-        )
-        if base is None:
-            model = create_model(settings.model_type or "lan", tokenizer, task=task.pipeline, **config)
-        else:
-            model = grow_model(base, tokenizer, **config)
-            if dropped := [label for label in base.config.label2id if label not in model.config.label2id]:
-                logger.warning("the data has new labels, so the new head lacks %s", ", ".join(dropped))
+        config = task.label_config(read["train"], arguments, base.config if base else None) | overrides
+        texts = splits["train"]["text"][:] + [pair.text for pair in (teaching.unlabelled if teaching else ())]
+        model = starting_model(task, settings, texts, config, base)
     else:
         splits.pop("train", None)
     model.tokenizer.model_max_length = settings.max_seq_length or model.tokenizer.model_max_length
+    if (backbone := model.model.backbone) and model.tokenizer.model_max_length > (limit := backbone.max_pieces - 2):
+        if settings.max_seq_length:
+            raise InputError(f"--max_seq_length: this backbone reads at most {limit} tokens")
+        model.tokenizer.model_max_length = limit
     splits = {name: task.scored_dataset(task.to_rows(rows), model, data) for name, rows in splits.items()}
-    return Prepared(model, splits, test_rows[: data.max_predict_samples])
+    return Prepared(model, splits, test_rows[: data.max_predict_samples], teaching)

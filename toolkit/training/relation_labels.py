@@ -8,17 +8,19 @@ from datasets import Dataset
 from ..data.labels import find_no_relation_label
 from ..data.loading import each_row
 from ..errors import InputError
+from .inverse_labels import agrees_with, find_inverse_labels
+from .relation_batches import gold_labels
 
 logger = logging.getLogger(__name__)
 
 
-def relation_label_config(rows: Dataset, named: str | None, base: Any) -> dict[str, Any]:
+def relation_label_config(rows: Dataset, named: str | None, base: Any, tie_inverses: bool) -> dict[str, Any]:
     """`named` is the user's no-relation label, and `base` the config of the checkpoint that the run goes on from."""
     labels = set(rows["relation"][:])
     inherited = base is not None and named is None and base.no_relation_label in labels
     none = base.no_relation_label if inherited else find_no_relation_label(labels, named)
     types = {(row["head"]["type"], row["tail"]["type"]) for row in each_row(rows) if row["relation"] != none}
-    ordered = sorted(labels)
+    ordered, none_in_file = sorted(labels), none
     if base is not None:
         # Another name for no relation is no new label.
         if none and none not in base.label2id and base.no_relation_label not in (None, *labels):
@@ -32,7 +34,24 @@ def relation_label_config(rows: Dataset, named: str | None, base: Any) -> dict[s
         raise InputError(f"the training data has only the label {ordered[0]!r}; a classifier needs at least two")
     logger.info("no-relation label: %s", none or "none found, so every label counts as a relation")
     typed = all(head is not None and tail is not None for head, tail in types)
-    return {"labels": ordered, "no_relation_label": none, "related_types": sorted(map(list, types)) if typed else None}
+    return {
+        "labels": ordered,
+        "no_relation_label": none,
+        "related_types": sorted(map(list, types)) if typed else None,
+        "inverse_labels": _inverse_labels(rows, {none_in_file: none}, ordered, base) if tie_inverses else None,
+    }
+
+
+def _inverse_labels(rows: Dataset, renamed: dict[Any, Any], labels: list[str], base: Any) -> dict[str, str] | None:
+    gold = {pair: {renamed.get(name, name) for name in names} for pair, names in gold_labels(rows).items()}
+    if base is not None and set(labels) == base.label2id.keys():
+        inverses = base.inverse_labels if base.inverse_labels and agrees_with(base.inverse_labels, gold) else None
+    else:
+        inverses = find_inverse_labels(gold)
+    if inverses is not None:
+        listed = ", ".join(f"{label} and {inverse}" for label, inverse in inverses.items() if label < inverse)
+        logger.info("both directions of a pair are scored together; inverse labels: %s", listed or "each is its own")
+    return inverses
 
 
 class ModelLabels:

@@ -1,7 +1,7 @@
 """The relation metric as an `evaluate` module. `evaluate.load` takes this file's path, so it imports no sibling."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any
 
 import datasets
@@ -31,7 +31,8 @@ class RelationMetric(evaluate.Metric):
             description=DEFINITION,
             citation="",
             inputs_description="predictions, references: label names. pairs: one key a row; rows with one key merge. "
-            "no_relation_label: the label that is no real relation.",
+            "no_relation_label: the label that is no real relation. "
+            "all_labels: for a multi-label model, every label that it says for each row.",
             features=datasets.Features({"predictions": label, "references": label}),
         )
 
@@ -41,6 +42,7 @@ class RelationMetric(evaluate.Metric):
         references: Sequence[str],
         pairs: Sequence[Hashable] | None = None,
         no_relation_label: str | None = None,
+        all_labels: Sequence[Collection[str]] | None = None,
     ) -> dict[str, Any]:
         top: dict[Hashable, str] = {}
         gold: dict[Hashable, set[str]] = defaultdict(set)
@@ -52,8 +54,13 @@ class RelationMetric(evaluate.Metric):
         said = Counter(label for label in top.values() if label != no_relation_label)
         right = Counter(label for pair, label in top.items() if label in real[pair])
         facts = Counter(label for labels in real.values() for label in labels)
+        top_scores = precision_recall_f1(right.total(), said.total(), sum(map(bool, real.values())))
+        if all_labels is not None:
+            stated = {(pair, label) for pair, labels in zip(keys, all_labels, strict=True) for label in labels}
+            said = Counter(label for _, label in stated if label != no_relation_label)
+            right = Counter(label for pair, label in stated if label in real[pair])
         by_label = scores_by_label(right, said, facts)
-        return precision_recall_f1(right.total(), said.total(), sum(map(bool, real.values()))) | {
+        return top_scores | {
             "strict_f1": precision_recall_f1(right.total(), said.total(), facts.total())["f1"],
             "macro_f1": sum(scores["f1"] for scores in by_label.values()) / max(len(by_label), 1),
             "accuracy": sum(label in gold[pair] for pair, label in top.items()) / max(len(top), 1),

@@ -1,17 +1,13 @@
 """Score relation predictions for the rows of a data set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-import numpy as np
 from datasets import Dataset
 
 from ..data.loading import each_row
 from .relation_batches import Pair, pair_of
 from .relation_metric import RelationMetric
-
-# In units of logits. Nearer ones come first, so that a tie changes the model least.
-_BIASES = sorted(np.arange(-2, 6.01, 0.25).tolist(), key=abs)
 
 
 class RelationScorer:
@@ -20,13 +16,23 @@ class RelationScorer:
         self.references: list[str] = rows["relation"][:]
         self.no_relation_label = no_relation_label
 
-    def __call__(self, predictions: Sequence[str]) -> dict[str, Any]:
+    def __call__(
+        self, predictions: Sequence[str], all_labels: Sequence[Collection[str]] | None = None
+    ) -> dict[str, Any]:
         return RelationMetric(keep_in_memory=True).compute(
             predictions=predictions,
             references=self.references,
             pairs=self.pairs,
             no_relation_label=self.no_relation_label,
+            all_labels=all_labels,
         )
+
+
+def with_new_names(rows: Dataset, train: Dataset) -> list[int]:
+    """The positions of the rows of which neither name is an entity in `train`."""
+    known = {row[role]["text"] for row in each_row(train) for role in ("head", "tail")}
+    names = ((row["head"]["text"], row["tail"]["text"]) for row in each_row(rows))
+    return [index for index, pair in enumerate(names) if known.isdisjoint(pair)]
 
 
 def relation_compute_metrics(rows: Dataset, config: Any) -> Callable[[Any], dict[str, float]]:
@@ -40,16 +46,3 @@ def relation_compute_metrics(rows: Dataset, config: Any) -> Callable[[Any], dict
         return {name: value for name, value in scores.items() if isinstance(value, float)}
 
     return compute_metrics
-
-
-def best_no_relation_bias(pipe: Any, rows: Dataset) -> float:
-    """What to add to the no-relation logit for the best `f1` on `rows`."""
-    none = pipe.model.config.no_relation_label
-    labels, leads = [], []
-    for ranked in pipe(each_row(rows), top_k=None):
-        best = next(result for result in ranked if result["label"] != none)
-        unrelated = next(result for result in ranked if result["label"] == none)
-        labels.append(best["label"])
-        leads.append(np.log(best["score"] + 1e-30) - np.log(unrelated["score"] + 1e-30))
-    scorer, names, lead = RelationScorer(rows, none), np.array(labels, dtype=object), np.array(leads)
-    return max(_BIASES, key=lambda bias: scorer(np.where(lead > bias, names, none).tolist())["f1"])

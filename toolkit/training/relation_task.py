@@ -2,11 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import torch
 from datasets import Dataset
 
 from ..data.example import Example, Mention, Row
@@ -14,15 +13,18 @@ from ..data.loading import each_row, to_dataset
 from ..data.options import ReadOptions
 from ..data.reading import read_rows
 from ..inference.prediction import within_length
-from .relation_batches import RelationCollator, pair_of, undirected
+from .calibration import calibrate
+from .distillation import Distillation
+from .relation_batches import PairCollator, gold_labels, undirected
 from .relation_labels import ModelLabels, relation_label_config
 from .relation_metric import DEFINITION
-from .relation_scoring import RelationScorer, best_no_relation_bias
+from .relation_scoring import RelationScorer, with_new_names
 from .sampling import GroupedSampler
-from .task import Task
+from .task import Task, TrainingParts
 
 if TYPE_CHECKING:
-    from .arguments import DataArguments
+    from .arguments import Arguments
+    from .preparation import Prepared
 
 logger = logging.getLogger(__name__)
 
@@ -61,31 +63,44 @@ class RelationTask(Task):
     def labelled(self, rows: Dataset) -> Dataset:
         return rows.select([index for index, label in enumerate(rows["relation"][:]) if label is not None])
 
-    def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:
-        return relation_label_config(rows, options.no_relation_label, base)
+    def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
+        return relation_label_config(rows, arguments.data.no_relation_label, base, arguments.model.tie_inverse_labels)
 
-    def training_parts(
-        self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
-    ) -> tuple[Dataset, Callable[[list[Any]], Any], GroupedSampler]:
-        pairs = [pair_of(row) for row in each_row(rows)]
-        negative = [label == model.config.no_relation_label for label in rows["relation"][:]]
-        lengths = [len(pair.text) for pair in pairs]
-        keys = [undirected(pair) for pair in pairs]
-        sampler = GroupedSampler(lengths, keys, batch_size, seed, negative, data.max_negative_ratio)
-        if len(sampler) < len(rows):
+    def training_parts(self, prepared: "Prepared", arguments: "Arguments", seed: int) -> TrainingParts:
+        model, gold = prepared.model, gold_labels(prepared.splits["train"])
+        config, pairs = model.config, list(gold)
+        negative = [labels == {config.no_relation_label} for labels in gold.values()]
+        distillation = None
+        if prepared.teaching is not None:
+            distillation = Distillation(prepared.teaching, pairs, model, arguments)
+            negative += distillation.unrelated()[len(pairs) :]
+            pairs = distillation.pairs
+        collator = PairCollator(model.tokenizer, config, pairs, gold)
+        # Rows with one key stay neighbours, and so share a pass.
+        whole_texts = config.encoder_config is not None and config.marker_placement == "appended"
+        keys = [pair.text if whole_texts else undirected(pair) for pair in pairs]
+        lengths, batch_size = [len(pair.text) for pair in pairs], arguments.run.train_batch_size
+        sampler = GroupedSampler(lengths, keys, batch_size, seed, negative, arguments.data.max_negative_ratio)
+        if len(sampler) < len(pairs):
             logger.info("each epoch draws %s of the rows, with every related pair", f"{len(sampler):,}")
-        return rows, RelationCollator(model.tokenizer, model.config.label2id), sampler
+        if distillation is None:
+            return TrainingParts(range(len(pairs)), collator, sampler)
+        return TrainingParts(range(len(pairs)), distillation.collator(collator), sampler, distillation.loss)
 
     def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:
         # Having seen only a part of the unrelated pairs, the model relates too many.
-        if len(sampler) < len(sampler.lengths):
-            config, bias = pipe.model.config, best_no_relation_bias(pipe, validation)
-            with torch.no_grad():
-                pipe.model.relation_head.classifier.bias[config.label2id[config.no_relation_label]] += bias
-            logger.info("added %.2f to the no-relation logit, the best value on validation", bias)
+        calibrate(pipe, validation, shift_no_relation=len(sampler) < len(sampler.lengths))
 
     def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
         return pipe(each_row(rows))
 
+    def score(self, pipe: Any, rows: Dataset, train: Dataset | None = None) -> dict[str, Any]:
+        if train is None or not (new := with_new_names(rows, train)):
+            return super().score(pipe, rows)
+        results, config = list(self.predict(pipe, rows)), pipe.model.config
+        part = self.score_results((results[row] for row in new), rows.select(new), config)
+        return self.score_results(results, rows, config) | {"new_names": {key: part[key] for key in ("f1", "pairs")}}
+
     def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
-        return RelationScorer(rows, config.no_relation_label)([result["label"] for result in results])
+        top, every = zip(*((x["label"], x.get("labels") or (x["label"],)) for x in results), strict=True)
+        return RelationScorer(rows, config.no_relation_label)(top, every if config.is_multi_label else None)

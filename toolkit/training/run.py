@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from transformers import set_seed
@@ -16,6 +17,7 @@ from ..inference.prediction import predict_rows
 from ..report.training_plot import plot_training
 from .argument_parsing import parse_arguments
 from .arguments import Arguments
+from .backbones import speed_up
 from .fitting import fit, run_pipeline
 from .preparation import prepare
 from .run_folder import CARD_FILE, CURVE_FILE, METRICS_FILE, PREDICTIONS_FILE, RunFolder
@@ -33,13 +35,13 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
     sources = find_sources(arguments)
     folder = RunFolder(run.output_dir, run.overwrite_output_dir, run.do_train)
     with run.main_process_first():
-        folder.check(
-            [*sources.values(), arguments.model.model_name_or_path], may_resume=run.resume_from_checkpoint is not None
-        )
+        folder.check([*sources.values(), *_other_inputs(arguments)], may_resume=run.resume_from_checkpoint is not None)
     task, base = _task_and_checkpoint(arguments)
     _check_flags_fit(task, arguments)
     set_seed(run.seed)
-    model, splits, test_rows = prepare(task, sources, arguments, base)
+    prepared = prepare(task, sources, arguments, base)
+    model, splits = prepared.model, prepared.splits
+    speed_up(model, run.device, arguments.given.get("bf16"))
 
     # Trainer must not push, since it would upload the whole folder, nor hold the token, since it saves its arguments.
     token, push, run.hub_token, run.push_to_hub = run.hub_token, run.push_to_hub, None, False
@@ -49,7 +51,7 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
 
     metrics: dict[str, Any] = {}
     if run.do_train:
-        metrics["train"], history = fit(task, model, splits, arguments, folder)
+        metrics["train"], history = fit(task, prepared, arguments, folder)
     if not run.should_save:
         return {}
     pipe = run_pipeline(model, arguments)
@@ -57,21 +59,30 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
         if split != "train" and len(labelled := task.labelled(rows)):
             if len(labelled) < len(rows):
                 logger.warning("%d %s rows have no label, and are not scored", len(rows) - len(labelled), split)
-            metrics[split] = task.score(pipe, labelled)
+            metrics[split] = task.score(pipe, labelled, splits.get("train"))
     with folder.landing() as staging:
         if run.do_predict:
-            write_records(predict_rows(pipe, test_rows, arguments.data.skip_invalid), staging / PREDICTIONS_FILE, [])
+            predictions = predict_rows(pipe, prepared.test_rows, arguments.data.skip_invalid)
+            write_records(predictions, staging / PREDICTIONS_FILE, [])
         (staging / METRICS_FILE).write_text(json.dumps(metrics, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
         if run.do_train:
             model.save_pretrained(staging)
             plot_training(history, staging / CURVE_FILE)
-            write_card(staging / CARD_FILE, model, task, arguments, metrics, splits)
+            write_card(staging / CARD_FILE, prepared, task, arguments, metrics)
     if run.do_train and "save_total_limit" not in arguments.given:
         folder.remove_checkpoints()
     logger.info("saved in %s", folder.path)
     if push:
         push_checkpoint(folder.path, repository, token=token, revision=run.hub_revision)
     return metrics
+
+
+def _other_inputs(arguments: Arguments) -> list[str | None]:
+    model, teaching = arguments.model, arguments.teaching
+    pretrained = (model.backbone, model.char_vectors, model.word_vectors, teaching.teacher)
+    # Only a run that goes on from a checkpoint may replace it.
+    configs = [str(Path(name, "config.json")) for name in pretrained if name]
+    return [model.model_name_or_path, *pretrained, *configs, teaching.unlabelled_file, teaching.unlabelled_text]
 
 
 def _check_flags_fit(task: Task, arguments: Arguments) -> None:

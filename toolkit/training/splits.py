@@ -25,7 +25,7 @@ def find_sources(arguments: Arguments) -> dict[str, str | Path]:
     data, run = arguments.data, arguments.run
     given = {"train": data.train_file, "validation": data.validation_file, "test": data.test_file}
     sources = _dataset_sources(data) | {split: file for split, file in given.items() if file is not None}
-    if not (run.do_predict or data.drop_shared_sentences):
+    if not (run.do_predict or data.drop_shared_sentences or arguments.teaching.teacher):
         if data.test_file is not None:
             logger.warning("--test_file is not read without --do_predict")
         sources.pop("test", None)

@@ -1,7 +1,7 @@
 """Tagging entities, or words, as a task."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,15 +17,16 @@ from .mention_swapping import MentionSwapper
 from .relation_metric import precision_recall_f1, scores_by_label
 from .sampling import GroupedSampler
 from .tagging_batches import TaggingCollator, training_pieces
-from .task import Task
+from .task import Task, TrainingParts
 
 if TYPE_CHECKING:
-    from .arguments import DataArguments
+    from .arguments import Arguments
+    from .preparation import Prepared
 
 
 class TaggingTask(Task):
     flag = "ner"
-    foreign_flags = ("max_negative_ratio", "label_smoothing_factor")
+    foreign_flags = ("max_negative_ratio", "label_smoothing_factor", "tie_inverse_labels", "teacher")
     word_classes = True
     batch_size = 32
     pipeline = "entity-recognition"
@@ -53,7 +54,7 @@ class TaggingTask(Task):
     def count_labels(self, rows: Dataset) -> Counter[str]:
         return Counter(entity["type"] for row in each_row(rows) for entity in row["entities"])
 
-    def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:
+    def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
         types = sorted(self.count_labels(rows))
         if not types:
             raise InputError("the training data has no entities")
@@ -61,15 +62,14 @@ class TaggingTask(Task):
             return {"labels": list(base.id2label.values())}
         return {"labels": tags_for(types)}
 
-    def training_parts(
-        self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
-    ) -> tuple[Dataset, Callable[[list[Any]], Any], GroupedSampler]:
+    def training_parts(self, prepared: "Prepared", arguments: "Arguments", seed: int) -> TrainingParts:
+        rows, model = prepared.splits["train"], prepared.model
         records = (piece for row in each_row(rows) for piece in training_pieces(row, model.tokenizer))
         pieces = build_dataset(records, ENTITY_FEATURES)
         lengths = [len(text) for text in pieces["text"][:]]
-        sampler = GroupedSampler(lengths, range(len(lengths)), batch_size, seed)
-        swapper = MentionSwapper(each_row(pieces), data.swap_mentions, sampler)
-        return pieces, TaggingCollator(model.tokenizer, model.config.label2id, swapper), sampler
+        sampler = GroupedSampler(lengths, range(len(lengths)), arguments.run.train_batch_size, seed)
+        swapper = MentionSwapper(each_row(pieces), arguments.data.swap_mentions, sampler)
+        return TrainingParts(pieces, TaggingCollator(model.tokenizer, model.config.label2id, swapper), sampler)
 
     def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
         return pipe(rows["text"][:])

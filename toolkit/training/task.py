@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from datasets import Dataset
 
@@ -15,7 +15,15 @@ from ..errors import InputError
 from .sampling import GroupedSampler
 
 if TYPE_CHECKING:
-    from .arguments import DataArguments
+    from .arguments import Arguments
+    from .preparation import Prepared
+
+
+class TrainingParts(NamedTuple):
+    items: Dataset | Sequence[Any]
+    collator: Callable[[list[Any]], Any]
+    sampler: GroupedSampler
+    loss: Callable[[Any, dict[str, Any]], Any] | None = None  # from the model and a batch, in place of the model's own
 
 
 class Task(ABC):
@@ -57,14 +65,12 @@ class Task(ABC):
         return rows
 
     @abstractmethod
-    def label_config(self, rows: Dataset, options: ReadOptions, base: Any) -> dict[str, Any]:
+    def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
         """`labels`, and the other config fields that come from the data. `base` is a checkpoint's config, or None."""
 
     @abstractmethod
-    def training_parts(
-        self, rows: Dataset, model: Any, data: "DataArguments", batch_size: int, seed: int
-    ) -> tuple[Dataset, Callable[[list[Any]], Any], GroupedSampler]:
-        """The rows to train on, their collator and their sampler."""
+    def training_parts(self, prepared: "Prepared", arguments: "Arguments", seed: int) -> TrainingParts:
+        """What to train on, and in which batches."""
 
     @abstractmethod
     def predict(self, pipe: Any, rows: Dataset) -> Iterable[Any]:
@@ -74,7 +80,8 @@ class Task(ABC):
     def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
         """The metrics, with `f1` and a table `by_label`."""
 
-    def score(self, pipe: Any, rows: Dataset) -> dict[str, Any]:
+    def score(self, pipe: Any, rows: Dataset, train: Dataset | None = None) -> dict[str, Any]:
+        """Knowing the `train` rows, a task may add figures for what was not in them."""
         return self.score_results(self.predict(pipe, rows), rows, pipe.model.config)
 
     def after_training(self, pipe: Any, validation: Dataset, sampler: GroupedSampler) -> None:  # noqa: B027

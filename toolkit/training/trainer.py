@@ -9,6 +9,9 @@ from torch.utils.data import Sampler
 from tqdm.auto import tqdm
 from transformers import PrinterCallback, ProgressCallback, Trainer
 
+from .backbones import learns_slowly
+from .cpu_dropout import use_cpu_dropout
+from .task import TrainingParts
 from .weight_average import WeightAverage
 
 logger = logging.getLogger(__name__)
@@ -23,17 +26,37 @@ class _Progress(ProgressCallback):
 
 
 class LatticeTrainer(Trainer):
-    def __init__(self, *, sampler: Sampler, validate: Callable[[Any], dict[str, Any]], **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.sampler, self.validate = sampler, validate
+    def __init__(self, *, parts: TrainingParts, validate: Callable[[Any], dict[str, Any]], **kwargs: Any) -> None:
+        super().__init__(train_dataset=parts.items, data_collator=parts.collator, **kwargs)
+        self.parts, self.validate = parts, validate
         self.average = WeightAverage(self.model)
+        if self.args.device.type == "cpu":
+            use_cpu_dropout(self.model)
+            if backbone := self.model.model.backbone:
+                backbone.encoder.set_attn_implementation("eager")  # the fused one's backward pass is slower there
         self.add_callback(self.average)
         self.remove_callback(PrinterCallback)
         if self.pop_callback(ProgressCallback):
             self.add_callback(_Progress)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler:
-        return self.sampler
+        return self.parts.sampler
+
+    def create_optimizer(self, model: Any = None) -> Any:
+        if self.optimizer is not None:
+            return self.optimizer
+        optimizer = super().create_optimizer(model)
+        slow = {id(parameter) for name, parameter in self.model.named_parameters() if learns_slowly(name)}
+        for group in list(optimizer.param_groups):
+            if slow_ones := [parameter for parameter in group["params"] if id(parameter) in slow]:
+                group["params"] = [parameter for parameter in group["params"] if id(parameter) not in slow]
+                optimizer.add_param_group(group | {"params": slow_ones, "lr": self.args.backbone_learning_rate})
+        return optimizer
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if self.parts.loss is not None:
+            return self.parts.loss(model, inputs)
+        return super().compute_loss(model, inputs, *args, **kwargs)
 
     def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
         # A small validation set is soon mastered, and of two equal scores the later model has learnt more.
@@ -62,6 +85,10 @@ class LatticeTrainer(Trainer):
 
     def train(self, **kwargs: Any) -> Any:
         outcome = super().train(**kwargs)
+        # Scores must come from the model as it is saved, not from one under the training's mixed precision.
+        # Accelerate's own unwrapping would strip the decorators of `forward` too.
+        for name in ("forward", "_original_forward"):
+            vars(self.model).pop(name, None)
         self.model.load_state_dict(self.average.model.state_dict())
         return outcome
 

@@ -13,6 +13,7 @@ from ..tokenization.lattice_vocabulary import Vocabulary
 from ..tokenization.text_folding import fold
 from ..tokenization.tokenization_lattice import LatticeTokenizer
 from ..tokenization.word_matching import WordMatcher, code_points
+from ..tokenization.word_pieces import WordPieces
 from .lexicon import Entry, jieba_dictionary, read_lexicon
 
 _MANY_SENTENCES = 2000
@@ -28,12 +29,13 @@ def build_tokenizer(
     min_word_count: int | None = None,
     word_classes: bool = False,
     base: LatticeTokenizer | None = None,
+    word_pieces: WordPieces | None = None,
 ) -> LatticeTokenizer:
     """A tokenizer that knows the characters of `texts`, and the words of `lexicon` that occur in them.
 
     `lexicon` is a word list or a jieba user dictionary; the default is jieba's own. With `word_classes`, its words
     that occur fewer than `min_word_count` times share an embedding with others like them. With `base`, its characters
-    and words keep their ids and the new ones follow.
+    and words keep their ids and the new ones follow. `word_pieces` are a backbone's.
     """
     known = base.vocabulary if base is not None else Vocabulary("", {}, folding_table())
     sentences = list(dict.fromkeys(fold(text, known.folding).tokens for text in dict.fromkeys(texts)))
@@ -55,9 +57,12 @@ def build_tokenizer(
     classed = {word: x for word, x in (rare | known.classed_words).items() if x[0] in words and word not in words}
     vocabulary = Vocabulary(known.characters + "".join(sorted(characters)), words, known.folding, classed)
     if base is None:
-        return LatticeTokenizer(vocabulary=vocabulary)
+        return LatticeTokenizer(vocabulary=vocabulary, word_pieces=word_pieces)
     return LatticeTokenizer(
-        vocabulary=vocabulary, max_word_set_size=base.max_word_set_size, model_max_length=base.model_max_length
+        vocabulary=vocabulary,
+        max_word_set_size=base.max_word_set_size,
+        model_max_length=base.model_max_length,
+        word_pieces=base.word_pieces,
     )
 
 

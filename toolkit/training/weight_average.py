@@ -21,7 +21,8 @@ class WeightAverage(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
         share = (_POWER + 1) / (state.global_step + _POWER) if args.average_weights else 1.0
         for average, current in zip(self.model.parameters(), model.parameters(), strict=True):
-            average.lerp_(current, share)
+            if current.requires_grad:
+                average.lerp_(current, share)
 
     def save(self, checkpoint: str) -> None:
         save_model(self.model, str(Path(checkpoint, _FILE)))

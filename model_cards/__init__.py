@@ -1,0 +1,1 @@
+"""Recipes and cards. The folders of the ready models ship in the package."""

@@ -1,0 +1,155 @@
+"""Open a pretrained encoder, cut it to some of its layers, and put it in a model."""
+
+import inspect
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoModel, AutoTokenizer
+
+from ..data.hub_datasets import is_hub_id
+from ..errors import InputError
+from ..inference.loading import load_model
+from ..registration import CONFIGS
+from ..tokenization.word_pieces import WordPieces
+
+# The markers start as brackets, which the encoder already reads as the edges of something.
+_MARKER_TEXTS = "[]{}"
+_LAYER = re.compile(r"\b(layers?\.)(\d+)(?=\.)")
+_NOT_ARCHITECTURE = ("_name_or_path", "architectures", "auto_map", "dtype", "id2label", "label2id")
+
+
+@dataclass
+class Pretrained:
+    name: str | None  # on the Hub; a local path stays private
+    config: dict[str, Any]
+    weights: dict[str, Tensor]
+    piece_vectors: Tensor
+    word_pieces: WordPieces
+    checkpoint: Any = None  # the lattice-re model that it was taken from
+
+    def vector_of(self, text: str) -> Tensor | None:
+        """The mean of the embeddings of its pieces, if the encoder knows them all."""
+        ids = self.word_pieces.ids(text)
+        return self.piece_vectors[ids].mean(0) if ids and self.word_pieces.unknown_id not in ids else None
+
+
+def load_pretrained(name: str) -> Pretrained:
+    """`name` is a Hub encoder, its folder, or a lattice-re checkpoint that has a backbone."""
+    if not Path(name).is_dir() and not is_hub_id(name) and not re.fullmatch(r"\w[\w.-]*", name):
+        raise InputError(f"{name}: no such encoder folder")
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.model_type in CONFIGS:
+            return _of_checkpoint(name)
+        if getattr(config, "is_encoder_decoder", False) or not _is_masked_model(config):
+            raise InputError(f"a {config.model_type} model is no text encoder; choose one like BERT")
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        encoder = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: cannot be read as an encoder: {str(error).splitlines()[0]}") from None
+    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise InputError(f"{name}: the encoder has no fast tokenizer, which aligning its pieces needs")
+    settings = {key: value for key, value in config.to_dict().items() if key not in _NOT_ARCHITECTURE}
+    table = encoder.get_input_embeddings().weight.detach()
+    return Pretrained(
+        None if Path(name).exists() else name, settings, encoder.state_dict(), table, WordPieces(tokenizer)
+    )
+
+
+def _is_masked_model(config: Any) -> bool:
+    return type(config) in MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+
+
+def _of_checkpoint(name: str) -> Pretrained:
+    model = load_model(name)
+    if model.config.encoder_config is None:
+        raise InputError("this checkpoint has no backbone")
+    config, weights = dict(model.config.encoder_config), model.model.backbone.encoder.state_dict()
+    table = model.get_input_embeddings().weight.detach()
+    return Pretrained(model.config.backbone_name, config, weights, table, model.tokenizer.word_pieces, model)
+
+
+def keep_layers(pretrained: Pretrained, wanted: str) -> None:
+    """`wanted` is `half`, a number of first layers, or layers counted from 1, as in `2,4,6`."""
+    key = AutoConfig.for_model(**pretrained.config).attribute_map.get("num_hidden_layers", "num_hidden_layers")
+    depth = pretrained.config[key]
+    numbers = [str(max(depth // 2, 1))] if wanted == "half" else wanted.split(",")
+    if not all(number.strip().isdecimal() and 1 <= int(number) <= depth for number in numbers):
+        raise InputError(f"--backbone_layers takes half, a number or a list, from 1 to {depth}; not {wanted!r}")
+    kept = list(range(int(numbers[0]))) if len(numbers) == 1 else [int(number) - 1 for number in numbers]
+    if len(set(kept)) < len(kept):
+        raise InputError(f"--backbone_layers names a layer twice: {wanted}")
+    weights = {}
+    for name, tensor in pretrained.weights.items():
+        if not (layer := _LAYER.search(name)):
+            weights[name] = tensor
+        elif int(layer[2]) in kept:
+            weights[_LAYER.sub(rf"\g<1>{kept.index(int(layer[2]))}", name, count=1)] = tensor
+    pretrained.weights, pretrained.config[key] = weights, len(kept)
+    if layer_types := pretrained.config.get("layer_types"):
+        pretrained.config["layer_types"] = [layer_types[index] for index in kept]
+
+
+@torch.no_grad()
+def install(pretrained: Pretrained, model: Any) -> None:
+    """Give a new model's backbone the pretrained weights."""
+    backbone, config, source = model.model.backbone, model.config, pretrained.checkpoint
+    takes_positions = "position_ids" in inspect.signature(backbone.encoder.forward).parameters
+    relative = getattr(backbone.encoder.config, "relative_attention", False) or hasattr(
+        backbone.encoder.config, "relative_attention_num_buckets"
+    )
+    if config.marker_placement == "appended" and (relative or not takes_positions):
+        raise InputError("this encoder cannot put markers at given positions; use marker_placement=inline")
+    try:
+        missing = backbone.encoder.load_state_dict(pretrained.weights, strict=False).missing_keys
+    except RuntimeError as error:
+        missing = [str(error)]
+    if missing:
+        raise InputError("these layers of the encoder do not fit together; keep its first layers, or all")
+    for row, text in zip(backbone.markers.weight, _MARKER_TEXTS, strict=True):
+        vector = pretrained.vector_of(text)
+        row.copy_(row * pretrained.piece_vectors.std() / row.std() if vector is None else vector)
+    for name, parameter in model.named_parameters():
+        if "backbone_" in name:  # the residual path has thousands of inputs
+            parameter.normal_(std=0.01)
+    if source is not None:
+        backbone.markers.load_state_dict(source.model.backbone.markers.state_dict())
+        if source.config.id2label == config.id2label and source.config.share_directions == config.share_directions:
+            model.load_state_dict(
+                {name: x for name, x in source.named_parameters() if "backbone_" in name}, strict=False
+            )
+
+
+def freeze(model: Any, layers: int) -> None:
+    """Keep the table of pieces as it is, so that those which training lacks stay in line with the others.
+
+    With `layers`, keep also all that comes before the next layer, so that the backward pass stops there.
+    """
+    if (backbone := model.model.backbone) is None:
+        if layers:
+            raise InputError("--frozen_layers needs a backbone")
+        return
+    backbone.encoder.get_input_embeddings().requires_grad_(False)
+    for name, module in backbone.named_modules():
+        layer = _LAYER.search(f"{name}.")
+        if int(layer[2]) < layers if layer else layers and ("embeddings" in name or name == "markers"):
+            module.requires_grad_(False)
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0
+
+
+def learns_slowly(parameter_name: str) -> bool:
+    """Whether `--backbone_learning_rate` applies: to the encoder, and to the residual path from it."""
+    return "backbone.encoder." in parameter_name or "backbone_" in parameter_name
+
+
+def speed_up(model: Any, device: torch.device, bfloat16: bool | None) -> None:
+    """Set a backbone, if there is one, for this machine. `bfloat16` None means wherever the CPU gains by it."""
+    if (backbone := model.model.backbone) is None:
+        return
+    gains = torch.cpu._is_avx512_bf16_supported() and model.config.backbone_size >= 256
+    backbone.use_bfloat16 = bfloat16 is None and gains and device.type == "cpu"

@@ -1,0 +1,106 @@
+"""Train a student on a teacher's soft labels and hidden states."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..errors import InputError
+from ..inference.loading import pipeline_of
+from .arguments import Arguments
+from .augmentation import altered_copies
+from .backbones import speed_up
+from .relation_batches import Pair
+from .teacher_outputs import TeacherOutputs, token_states
+from .teaching import DRAW_SEED, Teaching
+
+logger = logging.getLogger(__name__)
+import os
+
+# Softer labels show more of how the teacher ranks the wrong ones.
+_TEMPERATURE = float(os.environ.get("KT", 2.0))
+_GOLD_WEIGHT = float(os.environ.get("GW", 1.0))
+Collator = Callable[[Sequence[int]], dict[str, Tensor]]
+
+
+class Distillation:
+    """`pairs` are the labelled ones, and then those that only the teacher labels."""
+
+    def __init__(self, teaching: Teaching, labelled: list[Pair], student: Any, arguments: Arguments) -> None:
+        teacher, flags, run = teaching.teacher, arguments.teaching, arguments.run
+        self.config, self.state_weight = student.config, flags.match_states
+        self.same_width = teacher.config.backbone_size == student.config.backbone_size != 0
+        columns = _label_columns(teacher.config, student.config)
+        # Both must read the same window of a long text.
+        teacher.tokenizer.model_max_length = longest = student.tokenizer.model_max_length
+        speed_up(teacher, run.device, arguments.given.get("bf16"))
+
+        sources = [pair for pair in labelled if not teaching.held_out.repeats(pair.text)]
+        copies = [altered_copies(sources, f"{DRAW_SEED} {turn}") for turn in range(flags.augment)]
+        groups = [labelled, *([x for x in group if _fits(x, longest)] for group in (teaching.unlabelled, *copies))]
+        self.pairs = [pair for group in groups for pair in group]
+        counts = (f"{count:,}" for count in (len(labelled), len(groups[1]), sum(map(len, groups[2:]))))
+        logger.info("the teacher labels %s training pairs, %s unlabelled and %s altered ones", *counts)
+        with run.main_process_first():
+            self.outputs = TeacherOutputs(pipeline_of(teacher, run.device), labelled, flags.teacher_cache)
+            results = [self.outputs(group) for group in groups if group]
+        teacher.cpu()
+        self.logits = torch.cat([result["logits"] for result in results])[:, columns]
+        self.states = [(result["states"], *span) for result in results for span in result["spans"].tolist()]
+
+    def unrelated(self) -> list[bool]:
+        """For each pair, whether the teacher sees no relation."""
+        none = self.config.label2id.get(self.config.no_relation_label, -1)
+        return (self.logits.argmax(1) == none).tolist()
+
+    def collator(self, plain: Collator) -> Collator:
+        return partial(self._collate, plain)
+
+    def _collate(self, plain: Collator, positions: Sequence[int]) -> dict[str, Tensor]:
+        batch = plain(positions) | {"teacher_logits": self.logits[positions]}
+        if self.state_weight:
+            rows = [states[start:end] for states, start, end in map(self.states.__getitem__, positions)]
+            batch["teacher_states"] = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+        return batch
+
+    def loss(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
+        gold, taught, taught_states = (
+            batch.pop("labels"),
+            batch.pop("teacher_logits"),
+            batch.pop("teacher_states", None),
+        )
+        output = model(**batch, output_hidden_states=taught_states is not None, return_dict=True)
+        logits = output.logits.float()
+        soft, soft_taught = logits / _TEMPERATURE, taught / _TEMPERATURE
+        if self.config.is_multi_label:
+            losses = functional.binary_cross_entropy_with_logits(soft, soft_taught.sigmoid(), reduction="none").sum(1)
+            gold_losses = functional.binary_cross_entropy_with_logits(logits, gold, reduction="none").sum(1)
+        else:
+            losses = functional.kl_div(soft.log_softmax(1), soft_taught.softmax(1), reduction="none").sum(1)
+            gold_losses = functional.cross_entropy(logits, functional.normalize(gold, p=1), reduction="none")
+        loss = (_TEMPERATURE**2 * losses + _GOLD_WEIGHT * gold_losses * gold.any(1)).mean()
+        if taught_states is None:
+            return loss
+        states = self.outputs.project(token_states(output)) if self.same_width else output.hidden_states[-1]
+        size, mask = min(states.shape[-1], taught_states.shape[-1]), batch["attention_mask"]
+        errors = (states[..., :size].float() - taught_states[..., :size]).square().mean(-1)
+        return loss + self.state_weight * (errors * mask).sum() / mask.sum()
+
+
+def _fits(pair: Pair, longest: int) -> bool:
+    return sum(end - start for start, end in pair[1:]) <= longest
+
+
+def _label_columns(teacher: Any, student: Any) -> list[int]:
+    """For each of the student's labels, its place among the teacher's. No relation may have two names."""
+    if teacher.is_multi_label != student.is_multi_label:
+        raise InputError(f"the teacher's problem_type is {teacher.problem_type}, and the student's must be the same")
+    renamed = {student.no_relation_label: teacher.no_relation_label or student.no_relation_label}
+    labels = [renamed.get(name, name) for name in map(student.id2label.get, range(student.num_labels))]
+    if different := sorted(set(labels) ^ teacher.label2id.keys()):
+        raise InputError(f"the teacher and the training data must have the same labels; only one has {different[0]!r}")
+    return [teacher.label2id[label] for label in labels]

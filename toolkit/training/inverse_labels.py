@@ -1,0 +1,33 @@
+"""Learn which labels are each other's inverse, from the pairs that the training data lists in both directions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Set
+
+from .relation_batches import Pair
+
+# Real data has a few pairs that were labelled differently in each direction.
+_MIN_AGREEMENT = 0.95
+Gold = Mapping[Pair, Set[str]]
+
+
+def find_inverse_labels(gold: Gold) -> dict[str, str] | None:
+    """Each label's inverse, which may be itself. None unless every label has one and most pairs show it."""
+    both_ways = _both_ways(gold)
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for forward, backward in both_ways:
+        for label in forward:
+            votes[label].update(dict.fromkeys(sorted(backward), 1 / len(backward)))
+    inverses = {label: votes[label].most_common(1)[0][0] for label in sorted(votes)}
+    complete = all(inverses.get(inverses.get(label, "")) == label for labels in gold.values() for label in labels)
+    return inverses if complete and 2 * len(both_ways) > len(gold) and agrees_with(inverses, gold) else None
+
+
+def agrees_with(inverses: Mapping[str, str], gold: Gold) -> bool:
+    both_ways = _both_ways(gold)
+    agreed = sum({inverses.get(label) for label in forward} == backward for forward, backward in both_ways)
+    return agreed >= _MIN_AGREEMENT * len(both_ways)
+
+
+def _both_ways(gold: Gold) -> list[tuple[Set[str], Set[str]]]:
+    reversed_pairs = ((labels, Pair(pair.text, pair.tail, pair.head)) for pair, labels in gold.items())
+    return [(labels, gold[pair]) for labels, pair in reversed_pairs if pair in gold]
