@@ -1,7 +1,7 @@
 """End-to-end triple F1 of a tagger and a classifier on annotated documents, at a threshold chosen on validation.
 
-A triple is right when both spans and the label are. Gold triples that cross sentences, and gold relations that could
-not be read, count as missed.
+A triple is right when both spans and the label are, in either order with --undirected.
+Gold triples that cross sentences, and gold relations that could not be read, count as missed.
 """
 
 import argparse
@@ -15,16 +15,22 @@ from lattice_re.training.relation_metric import precision_recall_f1
 THRESHOLDS = [step / 20 for step in range(20)]
 
 
-def judge(extractor: Extractor, source: str) -> tuple[list[tuple[float, bool]], int]:
+def judge(extractor: Extractor, source: str, undirected: bool) -> tuple[list[tuple[float, bool]], int]:
     """Each extracted triple's score and whether it is right, and the number of gold triples."""
+
+    def fact(label: str, *spans: tuple[int, int]) -> tuple:
+        return label, *(sorted(spans) if undirected else spans)
+
     judged, true = [], 0
     for document in read_documents(source):
-        gold = {(*head[1:3], label, *tail[1:3]) for head, tail, label in document.relations}
+        gold = {fact(label, head[1:3], tail[1:3]) for head, tail, label in document.relations}
         true += len(gold) + sum(str(row.error).startswith("the relation") for row in document.bad)
-        for triple in extractor(document.text):
-            head, tail = triple["head"], triple["tail"]
-            found = (head["start"], head["end"], triple["label"], tail["start"], tail["end"])
-            judged.append((triple["score"], found in gold))
+        # A fact that is said in both orders counts once, at its better score.
+        said = {
+            fact(x["label"], *((x[role]["start"], x[role]["end"]) for role in ("head", "tail"))): x["score"]
+            for x in sorted(extractor(document.text), key=lambda triple: triple["score"])
+        }
+        judged += ((score, found in gold) for found, score in said.items())
     return judged, true
 
 
@@ -37,9 +43,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("entities", "relations", "validation", "test"):
         parser.add_argument(f"--{name}", required=True)
+    parser.add_argument("--undirected", action="store_true")
     args = parser.parse_args()
     extractor = Extractor(args.entities, args.relations)
-    validation, test = judge(extractor, args.validation), judge(extractor, args.test)
+    validation, test = (judge(extractor, source, args.undirected) for source in (args.validation, args.test))
     best = max(THRESHOLDS, key=lambda threshold: scores(*validation, threshold)["f1"])
     results = {"validation": scores(*validation, best), "test": scores(*test, best), "test at 0": scores(*test, 0)}
     print(json.dumps(results, indent=2))

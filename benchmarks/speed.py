@@ -5,19 +5,19 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 import torch
+from bert_baseline import MarkedBert
 from commands import command
-from transformers import AutoModel, AutoTokenizer
 
 import lattice_re
 from lattice_re.data.writing import write_records
+from lattice_re.training.relation_batches import pair_of
 
-BERT, BERT_ROWS, BATCH_SIZE, LARGE_ROWS = "google-bert/bert-base-chinese", 256, 64, 100_000
+BERT_ROWS, BATCH_SIZE, LARGE_ROWS = 256, 64, 100_000
 Rows = list[dict[str, Any]]
 
 
@@ -43,22 +43,31 @@ def model_loop(tokenizer: Any, model: Any, rows: Rows) -> None:
         model(**tokenizer([row["text"] for row in batch], entity_spans=spans, return_tensors="pt"))
 
 
-@torch.inference_mode()
-def bert_loop(tokenizer: Any, model: Any, batches: list[Rows]) -> None:
-    """One pass a row, with four characters in place of entity markers. Only its time matters."""
-    for batch in batches:
-        model(**tokenizer([row["text"] + "[]{}" for row in batch], padding=True, truncation=True, return_tensors="pt"))
+def sampled_batches(rows: Rows) -> list[Rows]:
+    """For the slow models. Taken evenly from the sorted rows, so that lengths and padding are the whole set's."""
+    ordered, size, count = [row for batch in sorted_batches(rows) for row in batch], 16, BERT_ROWS // 16
+    starts = ((2 * index + 1) * len(ordered) // (2 * count) - size // 2 for index in range(count))
+    return [ordered[start : start + size] for start in starts]
+
+
+def rate_on_sample(classify: Callable[[Rows], Any], rows: Rows) -> float:
+    batches = sampled_batches(rows)
+    with torch.inference_mode():
+        classify(batches[0])  # to warm up
+        started = time.perf_counter()
+        for batch in batches:
+            classify(batch)
+    return BERT_ROWS / (time.perf_counter() - started)
 
 
 def bert_rates(rows: Rows) -> dict[str, float]:
-    """On batches taken evenly from the sorted rows, so that the lengths and the padding are those of the whole set."""
-    ordered, size, count = [row for batch in sorted_batches(rows) for row in batch], 16, BERT_ROWS // 16
-    starts = ((2 * index + 1) * len(ordered) // (2 * count) - size // 2 for index in range(count))
-    batches = [ordered[start : start + size] for start in starts]
-    tokenizer, rates = AutoTokenizer.from_pretrained(BERT), {}
+    """The baseline with head and tail markers, one pass a row. Only its time matters, so it is not trained."""
+    model = MarkedBert(labels=2, share_directions=False).eval()
+    model.bert.set_attn_implementation("sdpa")
+    rates = {}
     for dtype in ("float32", "bfloat16"):
-        model = AutoModel.from_pretrained(BERT, dtype=dtype)
-        rates[dtype] = BERT_ROWS / seconds(partial(bert_loop, tokenizer, model, batches), repeats=1)
+        model.to(getattr(torch, dtype))
+        rates[dtype] = rate_on_sample(lambda batch: model([pair_of(row) for row in batch]), rows)
     return rates
 
 
@@ -68,9 +77,11 @@ def report(what: str, figure: str) -> None:
 
 def time_classifier(name: str, rows: Rows, bert: dict[str, float], folder: Path) -> None:
     pipe = lattice_re.load_pipeline(name)
-    title = pipe.model.config.model_type.upper()
-    rate = len(rows) / seconds(lambda: pipe(rows))
-    report(f"{title}: pipeline", f"{rate:,.0f} rows/s, {rate / bert['float32']:.0f}× BERT-base in float32")
+    title, slow = Path(name).name, pipe.model.config.encoder_config is not None
+    rate = rate_on_sample(pipe, rows) if slow else len(rows) / seconds(lambda: pipe(rows))
+    report(f"{title}: pipeline", f"{rate:,.1f} rows/s, {rate / bert['float32']:.1f}× BERT-base in float32")
+    if slow:
+        return
     bare = seconds(lambda: model_loop(pipe.tokenizer, pipe.model, rows))
     report(f"{title}: tokenizer and model in a loop", f"{len(rows) / bare:,.0f} rows/s")
     tokenizing = seconds(lambda: model_loop(pipe.tokenizer, lambda **batch: None, rows))

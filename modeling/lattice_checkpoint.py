@@ -10,6 +10,7 @@ from transformers import AutoTokenizer, PreTrainedModel, initialization
 from transformers.utils import cached_file
 
 from .configuration_lattice import LatticeConfig
+from .residual_linear import ResidualLinear
 
 _HUB_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 
@@ -25,6 +26,8 @@ class LatticePreTrainedModel(PreTrainedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
+        if isinstance(module, ResidualLinear):
+            initialization.normal_(module.weight, std=module.initial_std)
         if not isinstance(module, (nn.Linear, nn.Embedding, nn.LSTM, nn.LayerNorm)):
             for parameter in module.parameters(recurse=False):
                 initialization.zeros_(parameter)

@@ -12,6 +12,7 @@ from .lattice_checkpoint import LatticePreTrainedModel
 from .lattice_crf import Crf
 from .masked_lstm import BiLstm
 from .modeling_lattice import LatticeEncoder, LatticeRelationClassifier
+from .residual_linear import ResidualLinear
 
 
 class LanModel(LatticeEncoder):
@@ -73,9 +74,7 @@ class LanForTokenClassification(LatticePreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.emissions = nn.Linear(config.hidden_size, config.num_labels)
         if config.encoder_config is not None:
-            self.backbone_emissions = nn.Linear(
-                config.backbone_size, config.num_labels, bias=False
-            )  # the residual path
+            self.backbone_emissions = ResidualLinear(config.backbone_size, config.num_labels)
         self.crf = Crf([config.id2label[index] for index in range(config.num_labels)])
         self.post_init()
 

@@ -7,6 +7,7 @@ from torch.nn import functional
 from .configuration_lattice import LatticeConfig
 from .lattice_backbone import MARKERS
 from .lattice_embeddings import entity_distances
+from .residual_linear import ResidualLinear
 
 
 class RelationHead(nn.Module):
@@ -26,7 +27,7 @@ class RelationHead(nn.Module):
             # The residual path: the markers reach the logits without the new layers, with weights for each direction.
             self.backbone_dropout = nn.Dropout(config.dropout / 2)
             self.backbone_classifiers = nn.ModuleList(
-                nn.Linear((1 + MARKERS) * config.backbone_size, config.num_labels, bias=False)
+                ResidualLinear((1 + MARKERS) * config.backbone_size, config.num_labels)
                 for _ in range(2 if config.share_directions else 1)
             )
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from .batched_pipeline import BatchedPipeline
+from .relation_decisions import ranked_labels
 
 Span = tuple[int, int]
 Pair = tuple[str, Span, Span]
@@ -61,36 +62,12 @@ class RelationClassificationPipeline(BatchedPipeline):
         return self.model(**model_inputs, return_dict=True).logits
 
     def postprocess(self, logits: Tensor, pairs: list[Pair], top_k: int | None = None) -> list[Any]:
-        config = self.model.config
-        names, (scores, ranks) = config.id2label, self._scores_and_ranks(logits.float())
-        order = ranks.topk(top_k or 1).indices
         results: list[Any] = []
-        for (text, head, tail), labels, best in zip(
-            pairs, order.tolist(), scores.gather(1, order).tolist(), strict=True
-        ):
-            ranked = [
-                {"label": names[label], "score": score, "head": _mention(text, head), "tail": _mention(text, tail)}
-                for label, score in zip(labels, best, strict=True)
-            ]
+        for (text, head, tail), ranked in zip(pairs, ranked_labels(logits, self.model.config, top_k), strict=True):
+            for result in ranked:
+                result["head"], result["tail"] = _mention(text, head), _mention(text, tail)
             results.append(ranked if top_k else ranked[0])
-        if config.is_multi_label and not top_k:
-            for result, row in zip(results, scores.tolist(), strict=True):
-                said = (x for x in names if row[x] >= config.label_threshold and names[x] != config.no_relation_label)
-                result["labels"] = {names[x]: row[x] for x in sorted(said, key=row.__getitem__, reverse=True)}
         return results
-
-    def _scores_and_ranks(self, logits: Tensor) -> tuple[Tensor, Tensor]:
-        config = self.model.config
-        if not config.is_multi_label:
-            return logits.softmax(-1), logits
-        scores = logits.sigmoid()
-        ranks = scores.clone()
-        if config.no_relation_label is not None:
-            # No relation is what remains when no label reaches the threshold.
-            none = config.label2id[config.no_relation_label]
-            scores[:, none] = 0
-            scores[:, none], ranks[:, none] = 1 - scores.amax(1), config.label_threshold
-        return scores, ranks
 
 
 def sort_keys(pairs: Sequence[Pair]) -> list[tuple]:

@@ -6,9 +6,11 @@ import re
 import shutil
 from pathlib import Path
 
+from lattice_re.inference.loading import MODEL_FILES
 from lattice_re.ready_models import READY_MODELS, ready_model_path
+from lattice_re.training.run_folder import CARD_FILE, METRICS_FILE
 
-FILES = ("model.safetensors", "config.json", "tokenizer_config.json", "lattice_vocab.json", "metrics.json", "README.md")
+FILES = (*MODEL_FILES, METRICS_FILE, CARD_FILE)
 MAX_BYTES = 10_000_000
 
 
@@ -17,12 +19,13 @@ def main() -> None:
     parser.add_argument("run", type=Path)
     parser.add_argument("name", choices=READY_MODELS)
     args = parser.parse_args()
-    if (size := sum((args.run / name).stat().st_size for name in FILES)) > MAX_BYTES:
+    files = [file for file in args.run.iterdir() if file.name in FILES]
+    if (size := sum(file.stat().st_size for file in files)) > MAX_BYTES:
         parser.error(f"{args.run} has {size:,} bytes; a ready model has at most {MAX_BYTES:,}")
     folder = Path(ready_model_path(args.name))
     folder.mkdir(exist_ok=True)
-    for name in FILES:
-        shutil.copyfile(args.run / name, folder / name)
+    for file in files:
+        shutil.copyfile(file, folder / file.name)
     # With these keys, Transformers would look for code in the folder.
     for path in (folder / "config.json", folder / "tokenizer_config.json"):
         config = json.loads(path.read_bytes())

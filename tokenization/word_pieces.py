@@ -16,7 +16,7 @@ class WordPieces:
         self.backend = tokenizer.backend_tokenizer
         self.backend.no_padding()
         self.backend.no_truncation()
-        self.unknown_id = tokenizer.unk_token_id
+        self.unknown_id = self.backend.token_to_id(getattr(self.backend.model, "unk_token", None) or "<unk>")
 
     @classmethod
     def from_file(cls, path: str) -> "WordPieces":

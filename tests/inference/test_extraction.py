@@ -63,7 +63,9 @@ def test_folders_and_documents_with_a_list_of_names(cli, trained, names, tmp_pat
 def test_the_threshold_keeps_the_best(trained):
     everything = Extractor(["海棠软件", "临溪食品"], trained)(TEXT)
     best = max(triple["score"] for triple in everything)
-    assert [x["score"] for x in Extractor(["海棠软件", "临溪食品"], trained, threshold=best)(TEXT)] == [best] * 2
+    kept = Extractor(["海棠软件", "临溪食品"], trained, threshold=best)(TEXT)
+    assert kept == [triple for triple in everything if triple["score"] == best]
+    assert len(kept) < len(everything)
     with pytest.raises(InputError, match="between 0 and 1"):
         Extractor(["海棠软件"], trained, threshold=90)
 

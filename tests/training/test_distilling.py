@@ -40,10 +40,10 @@ def test_held_out_sentences_leave_the_extra_text_and_are_counted(distil, tmp_pat
     names = [ROWS["train"][0][role]["text"] for role in ("head", "tail")]
     # One copy is punctuated otherwise, and the run does not predict the test split, so it has no other use for it.
     held_out = [
-        f"{names[0]}和{names[1]}龘龘称{ROWS[split][0]['text'].replace('，', ',')}" for split in ("validation", "test")
+        f"{names[0]}和{names[1]}龘龘称{ROWS[split][-1]['text'].replace('，', ',')}" for split in ("validation", "test")
     ]
     (tmp_path / "news.txt").write_text("\n".join([*held_out, f"{names[0]}麤麤{names[1]}。"]), encoding="utf-8")
-    done = distil("--unlabelled_text", tmp_path / "news.txt", "--augment", "0")
+    done = distil("--unlabelled_text", tmp_path / "news.txt", "--augment", "0", "--max_eval_samples", "1")
     assert "left out 2 unlabelled sentences" in done.err
     assert "2 unlabelled and 0 altered" in done.err
     characters = lattice_re.load_pipeline(tmp_path / "student").tokenizer.vocabulary.characters

@@ -30,12 +30,14 @@ def test_inverses_are_learnt_despite_a_stray_pair():
     gold = gold_of(
         *[("owns", "owned"), ("NA", "NA"), ("owns rival", "owned rival")] * 10, ("rival", "rival"), ("owns", "NA")
     )
-    assert find_inverse_labels(gold) == {"owns": "owned", "owned": "owns", "NA": "NA", "rival": "rival"}
+    assert find_inverse_labels(gold, "NA") == {"owns": "owned", "owned": "owns", "NA": "NA", "rival": "rival"}
 
 
 @pytest.mark.parametrize(
     "both_ways",
     [
+        [("owns", "NA"), ("owns", "NA"), ("NA", "")] * 5,  # no relation is no label's inverse
+        [("owns", "owned"), ("owns", "owned"), ("owns", "NA")] + [("NA", "NA")] * 100,
         [("owns", "NA"), ("NA", "NA")] * 5,  # as annotated documents give them
         [("owns", ""), ("NA", "")] * 5 + [("owns", "owns"), ("NA", "NA")],  # few pairs are listed both ways
         [("owns", "owned"), ("NA", "NA")] * 5 + [("rival", "")],  # one label never shows its inverse
@@ -43,7 +45,7 @@ def test_inverses_are_learnt_despite_a_stray_pair():
     ],
 )
 def test_no_inverses_are_invented(both_ways):
-    assert find_inverse_labels(gold_of(*both_ways)) is None
+    assert find_inverse_labels(gold_of(*both_ways), "NA") is None
 
 
 @pytest.mark.parametrize("kind", ["lan", "aglstm"])
@@ -82,6 +84,8 @@ def test_a_multi_label_model_gives_every_label_through_each_interface(cli, word_
     [row] = read_jsonl(cli("predict", tmp_path / "run", write_jsonl(tmp_path / "one.jsonl", PAIRS[:1])).out)
     assert set(row["labels"]) == {"收购", "交易"}
     assert (row["label"], row["score"]) == next(iter(row["labels"].items()))
+    # Predictions are no gold labels.
+    assert cli("evaluate", tmp_path / "run", write_jsonl(tmp_path / "said.jsonl", [row])).error()
     triples = lattice_re.Extractor(["青禾科技", "远川物流"], tmp_path / "run")(PAIRS[0]["text"])
     assert sorted(triple["label"] for triple in triples) == sorted(["收购", "被收购", "交易", "交易"])
 

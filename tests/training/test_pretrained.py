@@ -42,7 +42,16 @@ def moved(encoder, folder):
 )
 def test_a_model_on_a_backbone_learns_and_scores_as_saved(train, cli, tmp_path, flags):
     encoder = save_encoder(tmp_path / "encoder", spread=0.02)
-    rates = ["--backbone_learning_rate", "3e-3", "--learning_rate", "1e-2", "--num_train_epochs", "10", "--backbone_layers", "1"]
+    rates = [
+        "--backbone_learning_rate",
+        "3e-3",
+        "--learning_rate",
+        "1e-2",
+        "--num_train_epochs",
+        "10",
+        "--backbone_layers",
+        "1",
+    ]
     done = train("--backbone", encoder, "--config_overrides", "hidden_size=32", *rates, *flags)
     f1 = json.loads(done.out)["validation"]["f1"]
     assert f1 > 0.5
@@ -90,7 +99,10 @@ def test_a_run_does_not_replace_its_backbone(train, encoder, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--backbone", "./nowhere/at/all"], "no such encoder folder"),
+        (["--backbone", "./nowhere/at/all"], "no such file or folder"),
+        (["--word_vectors", "vectors.txt"], "no such file or folder"),
+        (["--word_vectors", "xx_core_web_md"], "spaCy model is not installed"),
+        (["--backbone_learning_rate", "1e-5"], "needs a backbone"),
         (["--backbone", "ENCODER", "--backbone_layers", "4"], "from 1 to 3"),
         (["--backbone", "ENCODER", "--backbone_layers", "1,1"], "twice"),
         (["--backbone", "ENCODER", "--max_seq_length", "600"], "at most 506 tokens"),

@@ -12,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ..data.named import NAMED_DATASETS
 from ..training.models import settable_fields
-from .credits import pretrained_parts, public_name
+from .credits import pretrained_parts
 
 if TYPE_CHECKING:
     from ..training.arguments import Arguments
@@ -88,6 +88,7 @@ def write_card(path: Path, prepared: "Prepared", task: "Task", arguments: "Argum
 
 
 def card_for_repository(card: str, repository: str) -> str:
+    card = re.sub(r'(?<=load_pipeline\(")[\w-]+(?="\))', repository, card, count=1)  # a ready model's
     return card.replace(_LOCAL_MODEL, f'model="{repository}"')
 
 
@@ -108,7 +109,7 @@ def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str
     for name in (*_PRETRAINED, "teacher", "unlabelled_text", "unlabelled_file"):
         if source := arguments.given.get(name):
             # A teacher or a data set on the Hub may be a private one.
-            public = name in _PRETRAINED and source != arguments.teaching.teacher and public_name(source)
+            public = name in _PRETRAINED and source != arguments.teaching.teacher and arguments.public_names[source]
             recipe[name] = public or f"YOUR_{name.upper()}"
     if dataset_name:
         recipe["dataset_name"] = dataset_name

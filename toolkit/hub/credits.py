@@ -1,6 +1,5 @@
 """The pretrained parts of a model, as its card names them. A local path is never named."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..training.presets import BERT
@@ -11,11 +10,6 @@ if TYPE_CHECKING:
 _LICENCES = {BERT: "Apache-2.0", "google-bert/bert-base-uncased": "Apache-2.0", "zh_core_web_md": "MIT"}
 
 
-def public_name(source: str | None) -> str | None:
-    """The name of a Hub model or a spaCy package."""
-    return None if source is None or Path(source).exists() else source
-
-
 def pretrained_parts(config: Any, arguments: "Arguments", teacher: Any) -> list[tuple[str, str]]:
     """Each part's role and its credit. `teacher` is the teacher's config, or None."""
     parts = []
@@ -23,7 +17,7 @@ def pretrained_parts(config: Any, arguments: "Arguments", teacher: Any) -> list[
         parts.append(("Backbone", _credit(config.backbone_name)))
     for role, source in (("Character", arguments.model.char_vectors), ("Word", arguments.model.word_vectors)):
         if source is not None:
-            parts.append((f"{role} vectors", _credit(public_name(source))))
+            parts.append((f"{role} vectors", _credit(arguments.public_names[source])))
     if teacher is not None:
         backbone = f" on {_credit(teacher.backbone_name)}" if teacher.encoder_config else ""
         parts.append(("Teacher", f"a lattice-re {teacher.model_type.upper()}{backbone}"))

@@ -49,7 +49,7 @@ def within_length(rows: Iterable[Row], tokenizer: Any) -> Iterator[Row]:
 def _classify(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:
     examples = (row.example for row in rows if row.example)
     results = pipe([{"text": text, "head": head[1:3], "tail": tail[1:3]} for text, head, tail, _ in examples])
-    return [{key: result[key] for key in ("label", "score", "labels") if key in result} for result in results]
+    return [{key: result[key] for key in ("labels", "label", "score") if key in result} for result in results]
 
 
 def _tag(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:

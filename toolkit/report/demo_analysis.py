@@ -60,7 +60,7 @@ def _extract(extractor: Extractor, text: str) -> Analysis:
     pairs: dict[Pair, str | None] = {}
     for triple in triples:
         head, tail = (_shifted(triple[role], -triple["sentence_start"]) for role in ("head", "tail"))
-        pairs[pair_of({"text": triple["sentence"], "head": head, "tail": tail})] = triple["label"]
+        pairs.setdefault(pair_of({"text": triple["sentence"], "head": head, "tail": tail}), triple["label"])
     for sentence, found in sentences:
         for head, tail in permutations(found, 2):
             pairs.setdefault(pair_of({"text": sentence.text, "head": head, "tail": tail}), None)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from ..modeling.relation_decisions import ranked_labels
 from ..tokenization.mention_finding import Span
 from ..tokenization.text_folding import NUMBER, NUMBER_TOKEN, fold
 from ..tokenization.word_matching import FIRST_WORD
@@ -41,12 +42,12 @@ def inspect_pair(pipe: Any, pair: Pair) -> Inspection:
     with torch.inference_mode():
         output = pipe.model(**inputs.to(pipe.device), output_attentions=True, return_dict=True)
     attentions = []
-    for layer, weights in enumerate(output.attentions):
+    for layer, weights in enumerate(output.attentions, 0 if config.use_lattice else 1):
         name = "Graph" if config.model_type == "aglstm" else f"Self-lattice {layer}" if layer else "Cross-lattice"
         attentions.append(Attention(name, *(weights[0, :, slice(*x)].mean((0, 1)).tolist() for x in (head, tail))))
-    best = output.logits[0].float().softmax(-1).topk(min(_LABELS_SHOWN, config.num_labels))
-    labels = [(config.id2label[x], score) for x, score in zip(best.indices.tolist(), best.values.tolist(), strict=True)]
-    return Inspection(tokens, head, tail, _lanes(words), attentions, labels)
+    [best] = ranked_labels(output.logits, config, min(_LABELS_SHOWN, config.num_labels))
+    labels = [(result["label"], result["score"]) for result in best]
+    return Inspection(tokens, head, tail, _lanes(words) if config.use_lattice else [], attentions, labels)
 
 
 def _matched_words(tokenizer: Any, text: str, ids_by_token: list[list[int]]) -> set[Span]:

@@ -11,6 +11,7 @@ from transformers.hf_argparser import string_to_bool
 from ..data.decoding import open_text
 from ..errors import InputError
 from .arguments import Arguments, DataArguments, ModelArguments, RunArguments, TeacherArguments
+from .backbones import public_name
 from .presets import preset_flags
 
 # The models do not offer the first two, and batches are always grouped by length.
@@ -20,6 +21,7 @@ _EXCLUSIVE = (
     ("char_vectors", "model_name_or_path"),
     ("word_vectors", "model_name_or_path"),
     ("char_vectors", "backbone"),
+    ("label_smoothing_factor", "teacher"),
 )
 
 
@@ -56,7 +58,8 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
     except ValueError as error:
         raise InputError(str(error)) from None
     run.do_eval = values["do_eval"] or values["do_train"]
-    return Arguments(model, data, run, teaching, given)
+    public_names = {x: public_name(x) for x in (model.backbone, model.char_vectors, model.word_vectors) if x}
+    return Arguments(model, data, run, teaching, given, public_names)
 
 
 def _under_preset(values: dict[str, Any], argv: list[str], parser: HfArgumentParser) -> dict[str, Any]:

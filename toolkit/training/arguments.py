@@ -113,3 +113,4 @@ class Arguments(NamedTuple):
     run: RunArguments
     teaching: TeacherArguments
     given: dict[str, Any]  # the flags that differ from their defaults
+    public_names: dict[str, str | None]  # of the pretrained parts, as the run found them; None for a local path

@@ -13,6 +13,7 @@ from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoModel, Aut
 from ..data.hub_datasets import is_hub_id
 from ..errors import InputError
 from ..inference.loading import load_model
+from ..ready_models import resolve_model
 from ..registration import CONFIGS
 from ..tokenization.word_pieces import WordPieces
 
@@ -24,7 +25,7 @@ _NOT_ARCHITECTURE = ("_name_or_path", "architectures", "auto_map", "dtype", "id2
 
 @dataclass
 class Pretrained:
-    name: str | None  # on the Hub; a local path stays private
+    name: str | None  # on the Hub
     config: dict[str, Any]
     weights: dict[str, Tensor]
     piece_vectors: Tensor
@@ -37,10 +38,16 @@ class Pretrained:
         return self.piece_vectors[ids].mean(0) if ids and self.word_pieces.unknown_id not in ids else None
 
 
+def public_name(source: str) -> str | None:
+    """The name of a Hub model or a spaCy package. A local path stays private."""
+    return None if Path(source).exists() else source
+
+
 def load_pretrained(name: str) -> Pretrained:
     """`name` is a Hub encoder, its folder, or a lattice-re checkpoint that has a backbone."""
-    if not Path(name).is_dir() and not is_hub_id(name) and not re.fullmatch(r"\w[\w.-]*", name):
-        raise InputError(f"{name}: no such encoder folder")
+    name = resolve_model(name)
+    if not Path(name).is_dir() and not is_hub_id(name) and not re.fullmatch(r"\w[\w-]*", name):
+        raise InputError(f"{name}: no such file or folder")
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.model_type in CONFIGS:
@@ -55,9 +62,7 @@ def load_pretrained(name: str) -> Pretrained:
         raise InputError(f"{name}: the encoder has no fast tokenizer, which aligning its pieces needs")
     settings = {key: value for key, value in config.to_dict().items() if key not in _NOT_ARCHITECTURE}
     table = encoder.get_input_embeddings().weight.detach()
-    return Pretrained(
-        None if Path(name).exists() else name, settings, encoder.state_dict(), table, WordPieces(tokenizer)
-    )
+    return Pretrained(public_name(name), settings, encoder.state_dict(), table, WordPieces(tokenizer))
 
 
 def _is_masked_model(config: Any) -> bool:
@@ -113,9 +118,6 @@ def install(pretrained: Pretrained, model: Any) -> None:
     for row, text in zip(backbone.markers.weight, _MARKER_TEXTS, strict=True):
         vector = pretrained.vector_of(text)
         row.copy_(row * pretrained.piece_vectors.std() / row.std() if vector is None else vector)
-    for name, parameter in model.named_parameters():
-        if "backbone_" in name:  # the residual path has thousands of inputs
-            parameter.normal_(std=0.01)
     if source is not None:
         backbone.markers.load_state_dict(source.model.backbone.markers.state_dict())
         if source.config.id2label == config.id2label and source.config.share_directions == config.share_directions:
@@ -130,8 +132,6 @@ def freeze(model: Any, layers: int) -> None:
     With `layers`, keep also all that comes before the next layer, so that the backward pass stops there.
     """
     if (backbone := model.model.backbone) is None:
-        if layers:
-            raise InputError("--frozen_layers needs a backbone")
         return
     backbone.encoder.get_input_embeddings().requires_grad_(False)
     for name, module in backbone.named_modules():

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -45,8 +46,9 @@ class Distillation:
         self.pairs = [pair for group in groups for pair in group]
         counts = (f"{count:,}" for count in (len(labelled), len(groups[1]), sum(map(len, groups[2:]))))
         logger.info("the teacher labels %s training pairs, %s unlabelled and %s altered ones", *counts)
-        with run.main_process_first():
-            self.outputs = TeacherOutputs(pipeline_of(teacher, run.device), labelled, flags.teacher_cache)
+        pipe = pipeline_of(teacher.to(run.device), run.device)
+        with run.main_process_first() if flags.teacher_cache else nullcontext():
+            self.outputs = TeacherOutputs(pipe, labelled, flags.teacher_cache)
             results = [self.outputs(group) for group in groups if group]
         teacher.cpu()
         self.logits = torch.cat([result["logits"] for result in results])[:, columns]
@@ -58,14 +60,8 @@ class Distillation:
         return (self.logits.argmax(1) == none).tolist()
 
     def collator(self, plain: Collator) -> Collator:
-        return partial(self._collate, plain)
-
-    def _collate(self, plain: Collator, positions: Sequence[int]) -> dict[str, Tensor]:
-        batch = plain(positions) | {"teacher_logits": self.logits[positions]}
-        if self.state_weight:
-            rows = [states[start:end] for states, start, end in map(self.states.__getitem__, positions)]
-            batch["teacher_states"] = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
-        return batch
+        # Not a method, since a loader's workers would then each get a copy of the teacher.
+        return partial(_collate, plain, self.logits, self.states if self.state_weight else None)
 
     def loss(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
         gold, taught, taught_states = (
@@ -89,6 +85,14 @@ class Distillation:
         size, mask = min(states.shape[-1], taught_states.shape[-1]), batch["attention_mask"]
         errors = (states[..., :size].float() - taught_states[..., :size]).square().mean(-1)
         return loss + self.state_weight * (errors * mask).sum() / mask.sum()
+
+
+def _collate(plain: Collator, logits: Tensor, states: list | None, positions: Sequence[int]) -> dict[str, Tensor]:
+    batch = plain(positions) | {"teacher_logits": logits[positions]}
+    if states is not None:
+        rows = [kept[start:end] for kept, start, end in map(states.__getitem__, positions)]
+        batch["teacher_states"] = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+    return batch
 
 
 def _fits(pair: Pair, longest: int) -> bool:

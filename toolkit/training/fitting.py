@@ -7,18 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, NamedTuple
 
-from datasets import Dataset
-
 from ..data.loading import each_row
 from ..errors import InputError
 from ..inference.loading import load_model, pipeline_of
 from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments
-from .backbones import freeze
+from .backbones import freeze, speed_up
 from .models import settable_fields
 from .preparation import Prepared
 from .run_folder import RunFolder
 from .task import Task
+from .teacher_outputs import weights_digest
 from .trainer import LatticeTrainer
 
 
@@ -53,7 +52,11 @@ def fit(
     defaults = WITH_BACKBONE if model.model.backbone else FROM_SCRATCH
     run.per_device_train_batch_size = run.per_device_train_batch_size or min(task.batch_size, defaults.batch_size)
     run.learning_rate = defaults.learning_rate if run.learning_rate is None else run.learning_rate
+    for name in ("frozen_layers", "backbone_learning_rate"):
+        if name in arguments.given and not model.model.backbone:
+            raise InputError(f"--{name} needs a backbone")
     freeze(model, run.frozen_layers)
+    speed_up(model, run.device, arguments.given.get("bf16"))
     seed = run.seed if run.data_seed is None else run.data_seed
     parts = task.training_parts(prepared, arguments, seed)
     if not run.num_train_epochs:
@@ -63,7 +66,7 @@ def fit(
     if run.resume_from_checkpoint is not None:
         _check_same_model(run.resume_from_checkpoint, model)
     with run.main_process_first():
-        resume_from = folder.start(_fingerprint(arguments, model, splits), run.resume_from_checkpoint)
+        resume_from = folder.start(_fingerprint(arguments, prepared), run.resume_from_checkpoint)
     # Standard output is for results alone.
     with redirect_stdout(sys.stderr), _missing_packages():
         trainer = LatticeTrainer(
@@ -71,7 +74,7 @@ def fit(
             args=run,
             eval_dataset=splits["validation"],
             parts=parts,
-            validate=lambda model: task.score(run_pipeline(model, arguments), splits["validation"]),
+            validate=lambda model: task.score(_pipeline(model, arguments), splits["validation"]),
         )
         outcome = trainer.train(resume_from_checkpoint=resume_from)
     if not all(parameter.isfinite().all() for parameter in model.parameters()):
@@ -93,16 +96,26 @@ def _missing_packages() -> Iterator[None]:
 
 
 def run_pipeline(model: Any, arguments: Arguments) -> Any:
+    """For the scores that a run reports. Unless it asks for bfloat16, they are those of the model as it loads."""
+    if backbone := model.model.backbone:
+        backbone.use_bfloat16 = arguments.run.bf16_full_eval
+    return _pipeline(model, arguments)
+
+
+def _pipeline(model: Any, arguments: Arguments) -> Any:
     run = arguments.run
     return pipeline_of(model.eval(), run.device, batch_size=run.per_device_eval_batch_size or None)
 
 
-def _fingerprint(arguments: Arguments, model: Any, splits: dict[str, Dataset]) -> str:
+def _fingerprint(arguments: Arguments, prepared: Prepared) -> str:
+    model, splits = prepared.model, prepared.splits
     settings = {name: value for name, value in arguments.given.items() if not name.startswith(_NOT_IN_FINGERPRINT)}
     digest = hashlib.sha256(ascii([settings, model.tokenizer.vocabulary]).encode())
     for split in ("train", "validation"):
         for row in each_row(splits[split].remove_columns("source")):
             digest.update(ascii(row).encode())
+    if teaching := prepared.teaching:
+        digest.update(weights_digest(teaching.teacher) + ascii(teaching.unlabelled).encode())
     return digest.hexdigest()
 
 
@@ -111,7 +124,13 @@ def _check_same_model(checkpoint: str, model: Any) -> None:
     saved = load_model(checkpoint)
     fields = [
         name
-        for name in ("model_type", "id2label", *settable_fields(model.config.model_type))
+        for name in (
+            "model_type",
+            "id2label",
+            "encoder_config",
+            "inverse_labels",
+            *settable_fields(model.config.model_type),
+        )
         if name not in REGULARISERS
     ]
     same_config = all(getattr(saved.config, name, None) == getattr(model.config, name) for name in fields)

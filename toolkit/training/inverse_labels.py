@@ -10,7 +10,7 @@ _MIN_AGREEMENT = 0.95
 Gold = Mapping[Pair, Set[str]]
 
 
-def find_inverse_labels(gold: Gold) -> dict[str, str] | None:
+def find_inverse_labels(gold: Gold, none: str | None) -> dict[str, str] | None:
     """Each label's inverse, which may be itself. None unless every label has one and most pairs show it."""
     both_ways = _both_ways(gold)
     votes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -19,13 +19,14 @@ def find_inverse_labels(gold: Gold) -> dict[str, str] | None:
             votes[label].update(dict.fromkeys(sorted(backward), 1 / len(backward)))
     inverses = {label: votes[label].most_common(1)[0][0] for label in sorted(votes)}
     complete = all(inverses.get(inverses.get(label, "")) == label for labels in gold.values() for label in labels)
-    return inverses if complete and 2 * len(both_ways) > len(gold) and agrees_with(inverses, gold) else None
+    return inverses if complete and 2 * len(both_ways) > len(gold) and agrees_with(inverses, gold, none) else None
 
 
-def agrees_with(inverses: Mapping[str, str], gold: Gold) -> bool:
-    both_ways = _both_ways(gold)
-    agreed = sum({inverses.get(label) for label in forward} == backward for forward, backward in both_ways)
-    return agreed >= _MIN_AGREEMENT * len(both_ways)
+def agrees_with(inverses: Mapping[str, str], gold: Gold, none: str | None) -> bool:
+    """Unrelated pairs may be nearly all, so they are no evidence. Any two things can be unrelated both ways."""
+    related = [(forward, backward) for forward, backward in _both_ways(gold) if forward | backward != {none}]
+    agreed = sum({inverses.get(label) for label in forward} == backward for forward, backward in related)
+    return agreed >= _MIN_AGREEMENT * len(related) and (none is None or inverses.get(none) == none)
 
 
 def _both_ways(gold: Gold) -> list[tuple[Set[str], Set[str]]]:

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments, ModelArguments
 from .models import parse_overrides
-from .splits import arrange_splits, describe_splits
+from .splits import arrange_splits, describe_splits, limit_splits
 from .starting_model import starting_model
 from .task import Task
 from .teaching import Teaching, prepare_teaching
@@ -52,7 +52,9 @@ def prepare(task: Task, sources: dict[str, str | Path], arguments: Arguments, ba
         for split, source in sources.items()
     }
     splits = arrange_splits(read, data)
+    # Before the limits, because a row past them is still held out.
     teaching = prepare_teaching(arguments, splits) if arguments.teaching.teacher else None
+    splits = limit_splits(splits, data)
     if not arguments.run.do_predict:
         splits.pop("test", None)
     describe_splits(splits, task.count_labels)
@@ -68,9 +70,12 @@ def prepare(task: Task, sources: dict[str, str | Path], arguments: Arguments, ba
     else:
         splits.pop("train", None)
     model.tokenizer.model_max_length = settings.max_seq_length or model.tokenizer.model_max_length
-    if (backbone := model.model.backbone) and model.tokenizer.model_max_length > (limit := backbone.max_pieces - 2):
-        if settings.max_seq_length:
-            raise InputError(f"--max_seq_length: this backbone reads at most {limit} tokens")
-        model.tokenizer.model_max_length = limit
+    for reader in (model, teaching.teacher) if teaching else (model,):
+        if (backbone := reader.model.backbone) and model.tokenizer.model_max_length > (
+            limit := backbone.max_pieces - 2
+        ):
+            if settings.max_seq_length:
+                raise InputError(f"--max_seq_length: the backbone reads at most {limit} tokens")
+            model.tokenizer.model_max_length = limit
     splits = {name: task.scored_dataset(task.to_rows(rows), model, data) for name, rows in splits.items()}
     return Prepared(model, splits, test_rows[: data.max_predict_samples], teaching)

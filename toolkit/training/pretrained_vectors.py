@@ -52,6 +52,8 @@ def _open(source: str, tokens: Sequence[str], folding: dict[int, int]) -> Callab
     if Path(source).is_file():
         return read_vector_file(source, set(tokens), folding).get
     if (folder := _spacy_vocabulary(source)) is None:
+        if "_core_" in source and not Path(source).exists():
+            raise InputError(f"{source}: this spaCy model is not installed; `python -m spacy download` installs it")
         return load_pretrained(source).vector_of
     if find_spec("spacy") is None:
         raise InputError(f"{source}: reading a spaCy model needs spaCy: run pip install '.[spacy]' in the checkout")

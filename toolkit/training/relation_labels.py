@@ -38,16 +38,18 @@ def relation_label_config(rows: Dataset, named: str | None, base: Any, tie_inver
         "labels": ordered,
         "no_relation_label": none,
         "related_types": sorted(map(list, types)) if typed else None,
-        "inverse_labels": _inverse_labels(rows, {none_in_file: none}, ordered, base) if tie_inverses else None,
+        "inverse_labels": _inverse_labels(rows, none_in_file, none, ordered, base) if tie_inverses else None,
     }
 
 
-def _inverse_labels(rows: Dataset, renamed: dict[Any, Any], labels: list[str], base: Any) -> dict[str, str] | None:
-    gold = {pair: {renamed.get(name, name) for name in names} for pair, names in gold_labels(rows).items()}
+def _inverse_labels(rows: Dataset, none_in_file: Any, none: Any, labels: list[str], base: Any) -> dict[str, str] | None:
+    gold = {
+        pair: {none if name == none_in_file else name for name in names} for pair, names in gold_labels(rows).items()
+    }
     if base is not None and set(labels) == base.label2id.keys():
-        inverses = base.inverse_labels if base.inverse_labels and agrees_with(base.inverse_labels, gold) else None
+        inverses = base.inverse_labels if base.inverse_labels and agrees_with(base.inverse_labels, gold, none) else None
     else:
-        inverses = find_inverse_labels(gold)
+        inverses = find_inverse_labels(gold, none)
     if inverses is not None:
         listed = ", ".join(f"{label} and {inverse}" for label, inverse in inverses.items() if label < inverse)
         logger.info("both directions of a pair are scored together; inverse labels: %s", listed or "each is its own")

@@ -11,7 +11,8 @@ DEFINITION = (
     "Rows with the same text, head and tail merge into one pair. A pair is said if its top label is a real relation, "
     "right if that label is also among its gold labels, and true if any gold label is a real relation. "
     "f1 = 2·right / (said + true). strict_f1 counts every (pair, real label) fact as true. macro_f1 is the mean F1 of "
-    "the real labels that are gold or predicted. accuracy is the share of pairs whose top label is among the gold ones."
+    "the real labels that are gold or predicted. accuracy is the share of pairs whose top label is among the gold "
+    "ones. For a multi-label model, strict_f1, macro_f1 and the table by label count every label that it says."
 )
 
 
@@ -56,7 +57,9 @@ class RelationMetric(evaluate.Metric):
         facts = Counter(label for labels in real.values() for label in labels)
         top_scores = precision_recall_f1(right.total(), said.total(), sum(map(bool, real.values())))
         if all_labels is not None:
-            stated = {(pair, label) for pair, labels in zip(keys, all_labels, strict=True) for label in labels}
+            stated = {
+                (pair, label) for pair, labels in dict(zip(keys, all_labels, strict=True)).items() for label in labels
+            }
             said = Counter(label for _, label in stated if label != no_relation_label)
             right = Counter(label for pair, label in stated if label in real[pair])
         by_label = scores_by_label(right, said, facts)

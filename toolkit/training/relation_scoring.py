@@ -1,11 +1,13 @@
 """Score relation predictions for the rows of a data set."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+import torch
 from datasets import Dataset
 
 from ..data.loading import each_row
+from ..modeling.relation_decisions import ranked_labels
 from .relation_batches import Pair, pair_of
 from .relation_metric import RelationMetric
 
@@ -27,10 +29,19 @@ class RelationScorer:
             all_labels=all_labels,
         )
 
+    def of_results(self, results: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+        """`results` are a pipeline's."""
+        top, every = zip(*((x["label"], x.get("labels") or (x["label"],)) for x in results), strict=True)
+        return self(top, every)
+
+
+def entity_names(rows: Dataset) -> set[str]:
+    return {row[role]["text"] for row in each_row(rows) for role in ("head", "tail")}
+
 
 def with_new_names(rows: Dataset, train: Dataset) -> list[int]:
     """The positions of the rows of which neither name is an entity in `train`."""
-    known = {row[role]["text"] for row in each_row(train) for role in ("head", "tail")}
+    known = entity_names(train)
     names = ((row["head"]["text"], row["tail"]["text"]) for row in each_row(rows))
     return [index for index, pair in enumerate(names) if known.isdisjoint(pair)]
 
@@ -42,7 +53,7 @@ def relation_compute_metrics(rows: Dataset, config: Any) -> Callable[[Any], dict
     def compute_metrics(evaluation: Any) -> dict[str, float]:
         if [config.id2label[label] for label in evaluation.label_ids.tolist()] != scorer.references:
             raise ValueError("these predictions are not for the rows, in their order, that the metric was made for")
-        scores = scorer([config.id2label[label] for label in evaluation.predictions.argmax(-1).tolist()])
+        scores = scorer.of_results(best for [best] in ranked_labels(torch.tensor(evaluation.predictions), config))
         return {name: value for name, value in scores.items() if isinstance(value, float)}
 
     return compute_metrics

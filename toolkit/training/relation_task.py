@@ -77,12 +77,13 @@ class RelationTask(Task):
             pairs = distillation.pairs
         collator = PairCollator(model.tokenizer, config, pairs, gold)
         # Rows with one key stay neighbours, and so share a pass.
-        whole_texts = config.encoder_config is not None and config.marker_placement == "appended"
-        keys = [pair.text if whole_texts else undirected(pair) for pair in pairs]
+        keys = [undirected(pair) for pair in pairs]
         lengths, batch_size = [len(pair.text) for pair in pairs], arguments.run.train_batch_size
         sampler = GroupedSampler(lengths, keys, batch_size, seed, negative, arguments.data.max_negative_ratio)
         if len(sampler) < len(pairs):
             logger.info("each epoch draws %s of the rows, with every related pair", f"{len(sampler):,}")
+        elif config.encoder_config is not None and config.marker_placement == "appended":
+            sampler = GroupedSampler(lengths, [pair.text for pair in pairs], batch_size, seed)
         if distillation is None:
             return TrainingParts(range(len(pairs)), collator, sampler)
         return TrainingParts(range(len(pairs)), distillation.collator(collator), sampler, distillation.loss)
@@ -102,5 +103,4 @@ class RelationTask(Task):
         return self.score_results(results, rows, config) | {"new_names": {key: part[key] for key in ("f1", "pairs")}}
 
     def score_results(self, results: Iterable[Any], rows: Dataset, config: Any) -> dict[str, Any]:
-        top, every = zip(*((x["label"], x.get("labels") or (x["label"],)) for x in results), strict=True)
-        return RelationScorer(rows, config.no_relation_label)(top, every if config.is_multi_label else None)
+        return RelationScorer(rows, config.no_relation_label).of_results(results)

@@ -17,7 +17,6 @@ from ..inference.prediction import predict_rows
 from ..report.training_plot import plot_training
 from .argument_parsing import parse_arguments
 from .arguments import Arguments
-from .backbones import speed_up
 from .fitting import fit, run_pipeline
 from .preparation import prepare
 from .run_folder import CARD_FILE, CURVE_FILE, METRICS_FILE, PREDICTIONS_FILE, RunFolder
@@ -41,7 +40,6 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
     set_seed(run.seed)
     prepared = prepare(task, sources, arguments, base)
     model, splits = prepared.model, prepared.splits
-    speed_up(model, run.device, arguments.given.get("bf16"))
 
     # Trainer must not push, since it would upload the whole folder, nor hold the token, since it saves its arguments.
     token, push, run.hub_token, run.push_to_hub = run.hub_token, run.push_to_hub, None, False

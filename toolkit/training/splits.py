@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from itertools import combinations
+from math import inf
 from pathlib import Path
 
 from datasets import Dataset
@@ -54,7 +55,7 @@ def _dataset_sources(data: DataArguments) -> dict[str, str | Path]:
 
 
 def arrange_splits(splits: dict[str, Dataset], data: DataArguments) -> dict[str, Dataset]:
-    """Split off validation rows where there are none, and apply the limits on rows."""
+    """Split off validation rows where there are none, and leave out the training rows that the flags exclude."""
     splits = dict(splits)
     if "train" in splits and "validation" not in splits:
         splits["train"], splits["validation"] = split_off_validation(
@@ -64,12 +65,15 @@ def arrange_splits(splits: dict[str, Dataset], data: DataArguments) -> dict[str,
         kept = without_sentences_of(splits["train"], [rows for name, rows in splits.items() if name != "train"])
         logger.info("left out %d training rows with validation or test sentences", len(splits["train"]) - len(kept))
         splits["train"] = kept
+    return splits
+
+
+def limit_splits(splits: dict[str, Dataset], data: DataArguments) -> dict[str, Dataset]:
     limits = {"train": data.max_train_samples, "validation": data.max_eval_samples, "test": data.max_predict_samples}
     for name, rows in splits.items():
         if not len(rows):
             raise InputError(f"the {name} split has no usable rows")
-        splits[name] = rows.select(range(min(limits[name] or len(rows), len(rows))))
-    return {name: splits[name] for name in limits if name in splits}
+    return {name: splits[name].take(min(n or inf, len(splits[name]))) for name, n in limits.items() if name in splits}
 
 
 def describe_splits(splits: dict[str, Dataset], count_labels: Callable[[Dataset], Counter[str]]) -> None:

@@ -26,17 +26,21 @@ def token_states(output: Any) -> Tensor:
     return output.hidden_states[-1] if output.backbone_states is None else output.backbone_states
 
 
+def weights_digest(model: Any) -> bytes:
+    digest = hashlib.sha256()
+    for tensor in model.state_dict().values():
+        digest.update(tensor.cpu().flatten().view(torch.uint8).numpy())
+    return digest.digest()
+
+
 class TeacherOutputs:
     """`projection` turns the teacher's states into their main components, each with a variance of 1."""
 
     def __init__(self, pipe: Any, sample: Sequence[Pair], cache: str | None) -> None:
         self.pipe, self.cache, self.digest = pipe, cache, hashlib.sha256()
         if cache is not None:
-            model = pipe.model
-            self.digest.update(ascii([model.config.to_json_string(), pipe.tokenizer.model_max_length]).encode())
-            self.digest.update(ascii(pipe.tokenizer.vocabulary).encode())
-            for tensor in model.state_dict().values():
-                self.digest.update(tensor.cpu().flatten().view(torch.uint8).numpy())
+            settings = [pipe.model.config.to_json_string(), pipe.tokenizer.model_max_length, pipe.tokenizer.vocabulary]
+            self.digest.update(ascii(settings).encode() + weights_digest(pipe.model))
         sample = random.Random(0).sample(sample, min(len(sample), _PAIRS_FOR_AXES))
         self.projection = self._cached(sample, self._fit_projection)
         self.digest.update(self.projection["axes"].numpy())
@@ -55,7 +59,6 @@ class TeacherOutputs:
         digest.update(ascii([compute.__name__, pairs]).encode())
         path = Path(self.cache, f"{digest.hexdigest()[:32]}.safetensors")
         if not path.is_file():
-            path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_output(path, []) as partial:
                 save_file(compute(pairs), partial)
         try:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from datasets import Dataset
 
-from ..data.loading import each_row
 from ..data.options import ReadOptions
 from ..data.raw_text import read_texts
 from ..data.reading import checked, read_rows
@@ -20,6 +19,7 @@ from ..tokenization.sentence_splitting import sentence_spans
 from .arguments import Arguments
 from .held_out import HeldOut
 from .relation_batches import Pair, undirected
+from .relation_scoring import entity_names
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +58,7 @@ def prepare_teaching(arguments: Arguments, splits: dict[str, Dataset]) -> Teachi
 
 
 def _pairs_of_known_names(texts: Iterable[str], train: Dataset, tokenizer: Any) -> Iterator[Pair]:
-    names = {row[role]["text"] for row in each_row(train) for role in ("head", "tail")}
-    find_names = NameList(sorted(names), tokenizer.vocabulary.folding)
+    find_names = NameList(sorted(entity_names(train)), tokenizer.vocabulary.folding)
     sentences = (text[start:end] for text in texts for start, end in sentence_spans(text, tokenizer.model_max_length))
     while chunk := list(islice(sentences, _SENTENCES_AT_ONCE)):
         for sentence, entities in zip(chunk, find_names(chunk), strict=True):
