@@ -95,7 +95,7 @@ def test_the_encoder_runs_once_for_both_directions(encoder, word_list, placement
     assert not torch.allclose(logits[0], logits[1])
 
 
-@pytest.mark.parametrize(("wanted", "kept"), [("half", [0]), ("2", [0, 1]), ("1,3", [0, 2])])
+@pytest.mark.parametrize(("wanted", "kept"), [("half", [0]), ("even", [1]), ("2", [0, 1]), ("1,3", [0, 2])])
 def test_cutting_keeps_the_layers_named(encoder, word_list, wanted, kept):
     whole = AutoModel.from_pretrained(encoder)
     whole.encoder.layer = torch.nn.ModuleList(whole.encoder.layer[index] for index in kept)

@@ -6,12 +6,13 @@ import struct
 import numpy as np
 import pytest
 import torch
-from support import PAIRS, SAMPLE, read_jsonl, save_encoder, write_jsonl
+from support import PAIRS, SAMPLE, backbone_model, read_jsonl, save_encoder, write_jsonl
 from transformers import AutoModel, GPT2Config
 
 import lattice_re
 from lattice_re.data.vector_files import read_vector_file
 from lattice_re.training.argument_parsing import parse_arguments
+from lattice_re.training.backbones import speed_up
 from lattice_re.training.cpu_dropout import CpuDropout
 from lattice_re.training.presets import BERT
 
@@ -111,6 +112,7 @@ def test_a_run_does_not_replace_its_backbone(train, encoder, tmp_path):
         (["--backbone", "SMALL"], "has no backbone"),
         (["--backbone_layers", "2"], "needs --backbone"),
         (["--frozen_layers", "2"], "needs a backbone"),
+        (["--preset", "small", "--backbone", "ENCODER"], "small has no backbone"),
         (["--preset", "large", "--model_name_or_path", "SMALL"], "makes a new model"),
     ],
 )
@@ -120,15 +122,14 @@ def test_flags_that_cannot_work_are_refused(train, encoder, saved, tmp_path, fla
     assert message in train(*(named.get(flag, flag) for flag in flags)).error()
 
 
-def test_flags_override_a_preset_and_config_fields_add_to_it():
+def test_flags_override_a_preset():
     def model_flags(*flags):
         return parse_arguments(["--output_dir", "out", *flags]).model
 
     assert model_flags("--preset", "large").backbone == BERT
     assert model_flags("--backbone", "other", "--preset", "large").backbone == "other"
-    base = model_flags("--preset", "base", "--teacher", "large", "--config_overrides", "dropout=0.1")
-    assert (base.backbone, base.backbone_layers) == ("large", "half")
-    assert base.config_overrides.endswith("dropout=0.1")
+    base = model_flags("--preset", "base", "--teacher", "large")
+    assert (base.backbone, base.backbone_layers) == ("large", "even")
     assert model_flags("--preset", "small").backbone is None
 
 
@@ -214,3 +215,10 @@ def test_cpu_dropout_drops_its_share_and_keeps_the_mean():
     assert first.mean() == pytest.approx(1, abs=0.01)
     assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.09, abs=0.01)
     assert dropout.eval()(ones).equal(ones)
+
+
+@pytest.mark.parametrize(("flags", "expected"), [(["--bf16"], True), (["--bf16", "false"], False), ([], False)])
+def test_the_bf16_flag_reaches_a_backbone_that_is_not_the_trainers(encoder, word_list, flags, expected):
+    teacher = backbone_model("lan", encoder, word_list)
+    speed_up(teacher, parse_arguments(["--output_dir", "out", "--use_cpu", *flags]))
+    assert teacher.model.backbone.use_bfloat16 == expected

@@ -66,9 +66,7 @@ def _under_preset(values: dict[str, Any], argv: list[str], parser: HfArgumentPar
     if values["model_name_or_path"] is not None:
         raise InputError("--preset makes a new model, so it does not go with --model_name_or_path")
     preset = preset_flags(values["preset"], values)
-    merged = vars(parser.parse_args([f"--{name}={value}" for name, value in preset.items()] + argv))
-    overrides = (preset.get("config_overrides"), values["config_overrides"])
-    return merged | {"config_overrides": ",".join(filter(None, overrides)) or None}
+    return vars(parser.parse_args([f"--{name}={value}" for name, value in preset.items()] + argv))
 
 
 def _check_combinations(given: dict[str, Any]) -> None:

@@ -25,7 +25,7 @@ class ModelArguments:
     min_word_count: int | None = HfArg(default=None, help="Occurrences that earn a word its own embedding.")
     max_seq_length: int | None = HfArg(default=None, help="The most tokens that the model reads at once (256).")
     backbone: str | None = HfArg(default=None, help="An encoder such as BERT, or a checkpoint that has one.")
-    backbone_layers: str | None = HfArg(default=None, help="Keep half, the first N, or a list such as 2,4,6.")
+    backbone_layers: str | None = HfArg(default=None, help="Keep half, even, the first N, or a list: 1,3,5.")
     char_vectors: str | None = HfArg(default=None, help="A word2vec or GloVe file, a spaCy model or an encoder.")
     word_vectors: str | None = HfArg(default=None, help="The same, for the lexicon's words.")
     tie_inverse_labels: bool = HfArg(default=True, help="Score both directions together, if labels come in pairs.")
@@ -65,7 +65,7 @@ class RunArguments(TrainingArguments):
 
     overwrite_output_dir: bool = HfArg(default=False, help="Replace the run in --output_dir.")
     average_weights: bool = HfArg(default=True, help="Validate and keep a running average of the weights.")
-    num_train_epochs: float = HfArg(default=0, help="By default 12, or 3 with a backbone; more on little data.")
+    num_train_epochs: float = HfArg(default=0, help="By default 12, or 4 with a backbone; more on little data.")
     per_device_train_batch_size: int = HfArg(default=0, help="Rows in a batch: 64, or 32 for a tagger or a backbone.")
     per_device_eval_batch_size: int = HfArg(default=0, help="Rows in an evaluation batch. By default, by length.")
     learning_rate: float | None = HfArg(default=None, help="The peak learning rate: 3e-3, or 5e-4 above a backbone.")

@@ -16,6 +16,7 @@ from ..inference.loading import load_model
 from ..ready_models import resolve_model
 from ..registration import CONFIGS
 from ..tokenization.word_pieces import WordPieces
+from .arguments import Arguments
 
 # The markers start as brackets, which the encoder already reads as the edges of something.
 _MARKER_TEXTS = "[]{}"
@@ -79,13 +80,15 @@ def _of_checkpoint(name: str) -> Pretrained:
 
 
 def keep_layers(pretrained: Pretrained, wanted: str) -> None:
-    """`wanted` is `half`, a number of first layers, or layers counted from 1, as in `2,4,6`."""
+    """`wanted` is `half`, `even`, a number of first layers, or layers counted from 1, as in `1,3,5`."""
     key = AutoConfig.for_model(**pretrained.config).attribute_map.get("num_hidden_layers", "num_hidden_layers")
     depth = pretrained.config[key]
-    numbers = [str(max(depth // 2, 1))] if wanted == "half" else wanted.split(",")
+    numbers = [str(max(depth // 2, 1))] if wanted in ("half", "even") else wanted.split(",")
     if not all(number.strip().isdecimal() and 1 <= int(number) <= depth for number in numbers):
-        raise InputError(f"--backbone_layers takes half, a number or a list, from 1 to {depth}; not {wanted!r}")
+        raise InputError(f"--backbone_layers takes half, even, a number or a list, from 1 to {depth}; not {wanted!r}")
     kept = list(range(int(numbers[0]))) if len(numbers) == 1 else [int(number) - 1 for number in numbers]
+    if wanted == "even":
+        kept = [min(2 * index + 1, depth - 1) for index in kept]
     if len(set(kept)) < len(kept):
         raise InputError(f"--backbone_layers names a layer twice: {wanted}")
     weights = {}
@@ -147,9 +150,10 @@ def learns_slowly(parameter_name: str) -> bool:
     return "backbone.encoder." in parameter_name or "backbone_" in parameter_name
 
 
-def speed_up(model: Any, device: torch.device, bfloat16: bool | None) -> None:
-    """Set a backbone, if there is one, for this machine. `bfloat16` None means wherever the CPU gains by it."""
+def speed_up(model: Any, arguments: Arguments) -> None:
+    """Run a backbone, if there is one, in bfloat16: with `--bf16`, and by default on a CPU that gains by it."""
     if (backbone := model.model.backbone) is None:
         return
     gains = torch.cpu._is_avx512_bf16_supported() and model.config.backbone_size >= 256
-    backbone.use_bfloat16 = bfloat16 is None and gains and device.type == "cpu"
+    by_default = gains and arguments.run.device.type == "cpu" and "bf16" not in arguments.given
+    backbone.use_bfloat16 = arguments.run.bf16 or by_default

@@ -20,11 +20,9 @@ from .teacher_outputs import TeacherOutputs, token_states
 from .teaching import DRAW_SEED, Teaching
 
 logger = logging.getLogger(__name__)
-import os
 
 # Softer labels show more of how the teacher ranks the wrong ones.
-_TEMPERATURE = float(os.environ.get("KT", 2.0))
-_GOLD_WEIGHT = float(os.environ.get("GW", 1.0))
+_TEMPERATURE = 2.0
 Collator = Callable[[Sequence[int]], dict[str, Tensor]]
 
 
@@ -38,7 +36,7 @@ class Distillation:
         columns = _label_columns(teacher.config, student.config)
         # Both must read the same window of a long text.
         teacher.tokenizer.model_max_length = longest = student.tokenizer.model_max_length
-        speed_up(teacher, run.device, arguments.given.get("bf16"))
+        speed_up(teacher, arguments)
 
         sources = [pair for pair in labelled if not teaching.held_out.repeats(pair.text)]
         copies = [altered_copies(sources, f"{DRAW_SEED} {turn}") for turn in range(flags.augment)]
@@ -78,7 +76,7 @@ class Distillation:
         else:
             losses = functional.kl_div(soft.log_softmax(1), soft_taught.softmax(1), reduction="none").sum(1)
             gold_losses = functional.cross_entropy(logits, functional.normalize(gold, p=1), reduction="none")
-        loss = (_TEMPERATURE**2 * losses + _GOLD_WEIGHT * gold_losses * gold.any(1)).mean()
+        loss = (_TEMPERATURE**2 * losses + gold_losses * gold.any(1)).mean()
         if taught_states is None:
             return loss
         states = self.outputs.project(token_states(output)) if self.same_width else output.hidden_states[-1]

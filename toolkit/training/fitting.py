@@ -23,11 +23,12 @@ from .trainer import LatticeTrainer
 
 class Defaults(NamedTuple):
     epochs: int
+    fewest_epochs: int  # where a teacher's extra pairs make each one longer
     batch_size: int
     learning_rate: float
 
 
-FROM_SCRATCH, WITH_BACKBONE = Defaults(12, 64, 3e-3), Defaults(3, 32, 5e-4)
+FROM_SCRATCH, WITH_BACKBONE = Defaults(12, 4, 64, 3e-3), Defaults(4, 2, 32, 5e-4)
 MIN_DEFAULT_STEPS, MAX_EPOCHS_FACTOR = 300, 5
 # They change nothing in the training, so a run resumes whatever they are.
 _NOT_IN_FINGERPRINT = (
@@ -56,12 +57,13 @@ def fit(
         if name in arguments.given and not model.model.backbone:
             raise InputError(f"--{name} needs a backbone")
     freeze(model, run.frozen_layers)
-    speed_up(model, run.device, arguments.given.get("bf16"))
+    speed_up(model, arguments)
     seed = run.seed if run.data_seed is None else run.data_seed
     parts = task.training_parts(prepared, arguments, seed)
     if not run.num_train_epochs:
         enough = math.ceil(MIN_DEFAULT_STEPS * run.train_batch_size / len(parts.sampler))
-        run.num_train_epochs = min(max(defaults.epochs, enough), MAX_EPOCHS_FACTOR * defaults.epochs)
+        usual = min(defaults.epochs, round(defaults.epochs * len(splits["train"]) / len(parts.sampler)))
+        run.num_train_epochs = min(max(usual, defaults.fewest_epochs, enough), MAX_EPOCHS_FACTOR * defaults.epochs)
     run.save_total_limit = run.save_total_limit or 2
     if run.resume_from_checkpoint is not None:
         _check_same_model(run.resume_from_checkpoint, model)

@@ -18,6 +18,8 @@ from .principal_axes import principal_axes
 logger = logging.getLogger(__name__)
 
 _RESERVED_ROWS = 2  # padding, and the unknown character or the empty set's word
+# Longer than random rows, so that the optimizer's steps, which have one size for all, wear them away more slowly.
+_SCALE = 4
 
 
 def start_from_vectors(model: Any, char_source: str | None, word_source: str | None) -> None:
@@ -41,10 +43,8 @@ def _fill(table: nn.Embedding, tokens: Sequence[str], source: str, folding: dict
     vectors = nn.functional.normalize(torch.from_numpy(np.stack(list(found.values()))).float())
     mean, axes, _ = principal_axes(vectors, table.embedding_dim)
     reduced: Tensor = (vectors - mean) @ axes
-    import os
-
     table.weight[list(found), : reduced.shape[1]] = (
-        reduced * float(os.environ.get("VS", 1)) * table.weight.std() / reduced.std().clamp(min=1e-9)
+        reduced * _SCALE * table.weight.std() / reduced.std().clamp(min=1e-9)
     )
 
 
