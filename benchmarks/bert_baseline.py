@@ -62,7 +62,8 @@ class MarkedBert(nn.Module):
 @torch.no_grad()
 def predict(model: MarkedBert, rows: Any, labels: list[str]) -> list[str]:
     pairs = [pair_of(row) for row in rows]
-    ordered, best = sorted(set(pairs), key=lambda pair: (len(pair.text), undirected(pair))), {}
+    ordered = sorted(set(pairs), key=lambda pair: (len(pair.text), undirected(pair)))
+    best: dict[Pair, int] = {}
     model.eval()
     with torch.autocast("cpu"):
         for start in range(0, len(ordered), 32):

@@ -21,7 +21,8 @@ def judge(extractor: Extractor, source: str, undirected: bool) -> tuple[list[tup
     def fact(label: str, *spans: tuple[int, int]) -> tuple:
         return label, *(sorted(spans) if undirected else spans)
 
-    judged, true = [], 0
+    judged: list[tuple[float, bool]] = []
+    true = 0
     for document in read_documents(source):
         gold = {fact(label, head[1:3], tail[1:3]) for head, tail, label in document.relations}
         true += len(gold) + sum(str(row.error).startswith("the relation") for row in document.bad)

@@ -85,7 +85,7 @@ class Backbone(nn.Module):
         is_new = starts_of_runs(piece_ids)
         slots = (index - is_new.nonzero()[:, 0][is_new.cumsum(0) - 1]) % _PAIRS_IN_A_PASS
         passes, piece_ids = (slots == 0).cumsum(0) - 1, piece_ids[slots == 0]
-        count, pairs = piece_ids.shape[0], slots.max() + 1
+        count, pairs = piece_ids.shape[0], int(slots.max()) + 1
         marker_columns = torch.arange(MARKERS * pairs, device=edges.device)
         places = length + MARKERS * slots[:, None] + torch.arange(MARKERS, device=edges.device)
         positions = torch.arange(length + MARKERS * pairs, device=edges.device).clamp(max=length).repeat(count, 1)

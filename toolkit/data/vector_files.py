@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..tokenization.text_folding import fold
+from .decoding import Line
 from .raw_text import read_lines
 
 _MAX_WORD_BYTES = 4096
@@ -28,7 +29,7 @@ def read_vector_file(path: str, wanted: Set[str], folding: Mapping[int, int]) ->
 
 
 def _text_entries(path: str) -> Iterator[tuple[str, str, list[str]]]:
-    lines = ((number, line.replace("\t", " ").rstrip(" ")) for number, line in read_lines(path))
+    lines: Iterator[Line] = ((number, line.replace("\t", " ").rstrip(" ")) for number, line in read_lines(path))
     number, first = next(lines, (1, ""))
     fields = first.split(" ")
     if len(fields) == 2 and all(map(str.isdecimal, fields)):

@@ -26,7 +26,7 @@ def altered_copies(pairs: Sequence[Pair], seed: str) -> list[Pair]:
         directions.setdefault(undirected(pair), []).append(pair != undirected(pair))
     rng, parts = random.Random(seed), {pair: _parts(pair) for pair in directions}
     donors = [x for x in parts.values() if x.second] or list(parts.values())
-    copies = []
+    copies: list[Pair] = []
     for pair, flips in directions.items():
         copy = _altered(pair, parts[pair], donors, rng)
         copies += (Pair(copy.text, copy.tail, copy.head) if flipped else copy for flipped in flips)

@@ -43,7 +43,7 @@ class TeacherOutputs:
             self.digest.update(ascii(settings).encode() + weights_digest(pipe.model))
         sample = random.Random(0).sample(sample, min(len(sample), _PAIRS_FOR_AXES))
         self.projection = self._cached(sample, self._fit_projection)
-        self.digest.update(self.projection["axes"].numpy())
+        self.digest.update(self.projection["axes"].numpy().data)
 
     def project(self, states: Tensor) -> Tensor:
         return (states.float() - self.projection["mean"].to(states.device)) @ self.projection["axes"].to(states.device)

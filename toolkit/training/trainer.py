@@ -87,8 +87,8 @@ class LatticeTrainer(Trainer):
         outcome = super().train(**kwargs)
         # Scores must come from the model as it is saved, not from one under the training's mixed precision.
         # Accelerate's own unwrapping would strip the decorators of `forward` too.
-        for name in ("forward", "_original_forward"):
-            vars(self.model).pop(name, None)
+        for name in vars(self.model).keys() & {"forward", "_original_forward"}:
+            delattr(self.model, name)
         self.model.load_state_dict(self.average.model.state_dict())
         return outcome
 
