@@ -1,5 +1,6 @@
 # Pass --teacher: the output of lan-large-finre.
 preset: base
+model_type: lan
 dataset_name: finre
 num_train_epochs: 1.5
 eval_steps: 0.5

@@ -1,5 +1,6 @@
 # Pass --teacher: the output of lan-large-sanwen.
 preset: base
+model_type: lan
 dataset_name: sanwen
 augment: 0
 num_train_epochs: 1.5

@@ -1,4 +1,5 @@
 preset: large
+model_type: lan
 dataset_name: finre
 bf16_full_eval: true
 do_train: true

@@ -1,4 +1,5 @@
 preset: large
+model_type: lan
 dataset_name: sanwen
 num_train_epochs: 2
 eval_steps: 0.25

@@ -1,4 +1,5 @@
 # Pass --model_name_or_path, the output of distilled.yaml, and --train_file, train.jsonl from scripts/make_sanwen_rows.py.
+model_type: lan
 dataset_name: sanwen
 data_credit: >-
   SanWen and its annotated documents, by Xu et al. (2017), from thunlp/Chinese_NRE (MIT) and

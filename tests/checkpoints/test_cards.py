@@ -53,6 +53,7 @@ def test_labels_stay_text(tmp_path, cli, quick):
 
 @pytest.mark.parametrize("recipe", sorted(ROOT.glob("model_cards/*/*.yaml")), ids=lambda x: f"{x.parent.name}/{x.name}")
 def test_each_shipped_recipe_parses_and_has_a_card(recipe, tmp_path):
-    settings = parse_arguments([str(recipe), "--output_dir", str(tmp_path)]).model
+    teacher = ["--teacher", "teacher"] if "# Pass --teacher" in recipe.read_text(encoding="utf-8") else []
+    settings = parse_arguments([str(recipe), "--output_dir", str(tmp_path), "--use_cpu", *teacher]).model
     parse_overrides(settings.model_type, settings.config_overrides)
     assert settings.model_type in ModelCard.load(recipe.with_name("README.md")).data.tags

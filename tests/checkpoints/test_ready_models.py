@@ -10,7 +10,7 @@ from lattice_re.data.named import NAMED_DATASETS
 from lattice_re.ready_models import READY_MODELS
 
 ROW = {"text": "青禾科技与远川物流达成战略合作，双方将共建仓储网络。", "head": "青禾科技", "tail": "远川物流"}
-PROSE = "母亲带着我回到故乡。父亲站在院子里。"
+PROSE = "母亲带着我回到故乡。鲁迅写了《故乡》。那天下午下了一场大雨，我们都很高兴。"
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 
 
@@ -35,8 +35,7 @@ def test_the_two_sanwen_models_extract_triples_from_prose(cli, tmp_path):
         "extract", "--entities", "lan-small-sanwen-ner", "--relations", "lan-small-sanwen", tmp_path / "prose.txt"
     )
     facts = {(x["head"]["text"], x["label"], x["tail"]["text"]) for x in read_jsonl(done.out)}
-    assert {("母亲", "Family", "我"), ("父亲", "Located", "院子里")} <= facts
-    assert len(facts) <= 4
+    assert facts == {("母亲", "Family", "我"), ("鲁迅", "Create", "《故乡》")}
 
 
 def test_saving_a_ready_model_adds_the_code(tmp_path):

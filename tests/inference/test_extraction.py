@@ -61,9 +61,10 @@ def test_folders_and_documents_with_a_list_of_names(cli, trained, names, tmp_pat
 
 
 def test_the_threshold_keeps_the_best(trained):
-    everything = Extractor(["海棠软件", "临溪食品"], trained)(TEXT)
+    text = TEXT + "海棠软件宣布收购临溪食品。"
+    everything = Extractor(["海棠软件", "临溪食品"], trained)(text)
     best = max(triple["score"] for triple in everything)
-    kept = Extractor(["海棠软件", "临溪食品"], trained, threshold=best)(TEXT)
+    kept = Extractor(["海棠软件", "临溪食品"], trained, threshold=best)(text)
     assert kept == [triple for triple in everything if triple["score"] == best]
     assert len(kept) < len(everything)
     with pytest.raises(InputError, match="between 0 and 1"):

@@ -130,3 +130,8 @@ def test_new_names_are_scored_apart(cli, quick, tmp_path):
     right = lattice_re.load_pipeline(tmp_path / "run")(rows[1])["label"] == "收购"
     metrics = json.loads((tmp_path / "run/metrics.json").read_bytes())
     assert metrics["validation"]["new_names"] == {"f1": float(right), "pairs": 1}
+
+
+def test_a_multi_label_model_starts_by_expecting_one_label(tokenizer):
+    model = lattice_re.create_model("lan", tokenizer, map(str, range(40)), problem_type=MULTI_LABEL)
+    assert float(model.relation_head.classifier.bias.detach().sigmoid().sum()) == pytest.approx(1, abs=1e-4)

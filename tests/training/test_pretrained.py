@@ -49,7 +49,7 @@ def test_a_model_on_a_backbone_learns_and_scores_as_saved(train, cli, tmp_path, 
         "--learning_rate",
         "1e-2",
         "--num_train_epochs",
-        "10",
+        "20",
         "--backbone_layers",
         "1",
     ]

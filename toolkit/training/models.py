@@ -1,6 +1,7 @@
 """Make the model that a run starts from: a fresh one, or a checkpoint grown to fit new data."""
 
 import copy
+import math
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
@@ -40,6 +41,9 @@ def create_model(
             raise InputError("a tagger gives each character one tag, so it cannot be multi-label")
         config = _TAGGER_DEFAULTS | config
     model = classes[model_type](CONFIGS[model_type](**_sizes(tokenizer, labels), **config))
+    if model.config.is_multi_label:
+        # From even odds on every label, the first epochs would go on learning that nearly all are absent.
+        torch.nn.init.constant_(model.relation_head.classifier.bias, -math.log(max(model.config.num_labels - 1, 1)))
     model.tokenizer = tokenizer
     return model
 
