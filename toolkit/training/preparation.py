@@ -69,13 +69,16 @@ def prepare(task: Task, sources: dict[str, str | Path], arguments: Arguments, ba
         model = starting_model(task, settings, texts, config, base)
     else:
         splits.pop("train", None)
-    model.tokenizer.model_max_length = settings.max_seq_length or model.tokenizer.model_max_length
-    for reader in (model, teaching.teacher) if teaching else (model,):
-        if (backbone := reader.model.backbone) and model.tokenizer.model_max_length > (
-            limit := backbone.max_pieces - 2
-        ):
-            if settings.max_seq_length:
-                raise InputError(f"--max_seq_length: the backbone reads at most {limit} tokens")
-            model.tokenizer.model_max_length = limit
+    readers = [model, teaching.teacher] if teaching else [model]
+    model.tokenizer.model_max_length = _max_length(settings.max_seq_length, model.tokenizer.model_max_length, readers)
     splits = {name: task.scored_dataset(task.to_rows(rows), model, data) for name, rows in splits.items()}
     return Prepared(model, splits, test_rows[: data.max_predict_samples], teaching)
+
+
+def _max_length(asked: int | None, longest: int, readers: list[Any]) -> int:
+    """The length asked for, or else `longest` cut to what every reader's backbone takes beside two special tokens."""
+    for limit in (reader.model.backbone.max_pieces - 2 for reader in readers if reader.model.backbone):
+        if asked and asked > limit:
+            raise InputError(f"--max_seq_length: the backbone reads at most {limit} tokens")
+        longest = min(longest, limit)
+    return asked or longest
