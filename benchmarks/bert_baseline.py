@@ -25,8 +25,8 @@ MARKERS = ("[unused1]", "[unused2]", "[unused3]", "[unused4]")
 
 def marked(pair: Pair) -> str:
     """The folded text, with one pair of markers around the head and another around the tail."""
-    text, boundaries = fold(pair.text, folding_table())
-    edges = [*token_span(boundaries, pair.head), *token_span(boundaries, pair.tail)]
+    folded = fold(pair.text, folding_table())
+    text, edges = folded.tokens, [*token_span(folded, pair.head), *token_span(folded, pair.tail)]
     # From the right, so that offsets hold. At one offset, an entity closes before the next one opens.
     for index in sorted(range(4), key=lambda index: (edges[index], index % 2 == 0), reverse=True):
         text = text[: edges[index]] + MARKERS[index] + text[edges[index] :]

@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # They act only in training, so they may change when a run goes on from a checkpoint.
 REGULARISERS = ("dropout", "embedding_dropout", "char_dropout", "word_dropout", "label_smoothing")
 
@@ -34,6 +34,7 @@ class LatticeConfig(PreTrainedConfig):
     no_relation_label: str | None = None
     related_types: list[list[str]] | None = None
     use_lattice: bool = True
+    freeze_token_vectors: bool = False
     encoder_config: dict[str, Any] | None = None
     backbone_name: str | None = None
     marker_placement: str = "inline"
@@ -98,8 +99,13 @@ class AglstmConfig(LatticeConfig):
 
     candidate_activation: str = "sigmoid"
     graph_residual: bool = True
+    use_graphs: bool = True
+    tree_source: str | None = None
+    path_distances: bool = True
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.candidate_activation not in ("sigmoid", "tanh"):
             raise ValueError(f"candidate_activation must be 'sigmoid' or 'tanh', not {self.candidate_activation!r}")
+        if self.tree_source is not None and not self.use_graphs:
+            raise ValueError("trees enter through the graphs, so they need use_graphs")
         super().__post_init__(**kwargs)

@@ -13,9 +13,11 @@ def join_heads(states: Tensor) -> Tensor:
     return states.transpose(1, 2).flatten(2)
 
 
-def attention_weights(query: Tensor, key: Tensor, mask: Tensor, scale: float) -> Tensor:
+def attention_weights(query: Tensor, key: Tensor, mask: Tensor, scale: float, bias: Tensor | None = None) -> Tensor:
     """`[batch, heads, length, length]`. Each row sums to 1 over the keys that `mask` `[batch, length]` keeps."""
     scores = (query * scale) @ key.transpose(-1, -2)
+    if bias is not None:
+        scores = scores + bias
     return (scores + mask[:, None, None, :].to(scores.dtype).log()).softmax(-1)
 
 

@@ -63,6 +63,8 @@ class LatticePreTrainedModel(PreTrainedModel):
         self.tokenizer = AutoTokenizer.from_pretrained(name, config=self.config, trust_remote_code=remote, **hub)
         if self.config.encoder_config is not None and self.tokenizer.word_pieces is None:
             raise OSError(f"{name}: the backbone's tokenizer, backbone_tokenizer.json, is missing")
+        if getattr(self.config, "tree_source", None) != self.tokenizer.tree_source:
+            raise OSError(f"{name}: config.json and tokenizer_config.json name different sources of trees")
         if not self._tokenizer_fits() and not options.get("ignore_mismatched_sizes"):
             raise OSError(f"{name}: the lexicon belongs to another model: its size differs from the embeddings'")
 

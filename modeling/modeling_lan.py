@@ -31,7 +31,9 @@ class LanModel(LatticeEncoder):
         self.layers = nn.ModuleList(SelfLatticeLayer(config) for _ in range(config.num_hidden_layers))
         self.post_init()
 
-    def encode(self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool) -> tuple[list, list[Any]]:
+    def encode(
+        self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool, tree_links: Tensor | None
+    ) -> tuple[list, list[Any]]:
         fused, attentions = chars, []
         if words is not None:
             chars, weights = self.cross_attention(chars, words, mask, with_weights)

@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from transformers.modeling_outputs import BaseModelOutput, SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
@@ -14,6 +13,7 @@ from .lattice_backbone import Backbone, starts_of_runs
 from .lattice_checkpoint import LatticePreTrainedModel
 from .lattice_embeddings import CharacterEmbeddings, WordSetEmbeddings, in_text_order
 from .relation_head import RelationHead
+from .relation_loss import gold_losses
 
 
 @dataclass
@@ -53,7 +53,9 @@ class LatticeEncoder(LatticePreTrainedModel):
         else:
             self.char_embeddings.characters = value
 
-    def encode(self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool) -> tuple[list, list[Any]]:
+    def encode(
+        self, chars: Tensor, words: Tensor | None, mask: Tensor, with_weights: bool, tree_links: Tensor | None
+    ) -> tuple[list, list[Any]]:
         """The states after each stage, and the weights of each attention."""
         raise NotImplementedError
 
@@ -69,6 +71,7 @@ class LatticeEncoder(LatticePreTrainedModel):
         output_hidden_states: bool | None = None,
         piece_ids: Tensor | None = None,
         piece_spans: Tensor | None = None,
+        tree_links: Tensor | None = None,
     ) -> LatticeOutput:
         with_weights = self.config.output_attentions if output_attentions is None else output_attentions
         with_states = self.config.output_hidden_states if output_hidden_states is None else output_hidden_states
@@ -82,7 +85,7 @@ class LatticeEncoder(LatticePreTrainedModel):
         chars = self.embedding_dropout(self.char_embeddings(input_ids, entity_positions, backbone_states))
         if self.config.use_lattice:
             words = self.embedding_dropout(self.word_embeddings(word_set_ids, word_set_weights))
-        states, attentions = self.encode(chars, words, attention_mask.bool(), with_weights)
+        states, attentions = self.encode(chars, words, attention_mask.bool(), with_weights, tree_links)
         return LatticeOutput(
             last_hidden_state=states[-1],
             hidden_states=tuple(states) if with_states else None,
@@ -122,6 +125,7 @@ class LatticeRelationClassifier(LatticePreTrainedModel):
         output_hidden_states: bool | None = None,
         piece_ids: Tensor | None = None,
         piece_spans: Tensor | None = None,
+        tree_links: Tensor | None = None,
     ) -> RelationOutput:
         """`labels` are `[batch]` ids, or `[batch, labels]` weights such as a pair's several labels."""
         if entity_positions is None:
@@ -130,14 +134,15 @@ class LatticeRelationClassifier(LatticePreTrainedModel):
         if self.config.share_directions:
             entity_positions, tail_first = in_text_order(entity_positions)
         # Neighbouring rows that the encoder cannot tell apart, such as the two directions of a pair, share one pass.
-        inputs = (input_ids, attention_mask, word_set_ids, word_set_weights, entity_positions, piece_ids, piece_spans)
+        optional = (piece_ids, piece_spans, tree_links)
+        inputs = (input_ids, attention_mask, word_set_ids, word_set_weights, entity_positions, *optional)
         is_new = starts_of_runs(*(x for x in inputs if x is not None))
         distinct, shared_row = is_new.nonzero()[:, 0], is_new.cumsum(0) - 1
         shared: list[Any] = [None if x is None else x.index_select(0, distinct) for x in inputs]
-        ids, mask, set_ids, set_weights, positions, *pieces = shared
+        ids, mask, set_ids, set_weights, positions, *extras = shared
 
         lattice = (ids, mask, set_ids, set_weights, positions)
-        encoded = self.model(*lattice, output_attentions, output_hidden_states, *pieces, return_dict=True)
+        encoded = self.model(*lattice, output_attentions, output_hidden_states, *extras, return_dict=True)
         pooled = self.relation_head.pool(encoded.last_hidden_state, mask.bool(), positions).index_select(0, shared_row)
         markers = None if encoded.marker_states is None else encoded.marker_states.index_select(0, shared_row)
         logits = self.relation_head(pooled, tail_first, markers)
@@ -148,12 +153,6 @@ class LatticeRelationClassifier(LatticePreTrainedModel):
         }
         if "hidden_states" in encoded and encoded.backbone_states is not None:
             details["backbone_states"] = encoded.backbone_states.index_select(0, shared_row)
-        loss = None if labels is None else self._loss(logits.float(), labels)
+        smoothing = self.config.label_smoothing
+        loss = None if labels is None else gold_losses(logits, labels, self.config.is_multi_label, smoothing).mean()
         return RelationOutput(loss=loss, logits=logits / self.config.temperature, **details)
-
-    def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
-        if self.config.is_multi_label:
-            wanted = functional.one_hot(labels, logits.shape[1]) if labels.ndim == 1 else labels
-            return functional.binary_cross_entropy_with_logits(logits, wanted.float(), reduction="none").sum(1).mean()
-        wanted = labels if labels.ndim == 1 else labels / labels.sum(1, keepdim=True)
-        return functional.cross_entropy(logits, wanted, label_smoothing=self.config.label_smoothing)

@@ -10,11 +10,13 @@ from .batched_pipeline import BatchedPipeline
 from .relation_decisions import ranked_labels
 
 Span = tuple[int, int]
-Pair = tuple[str, Span, Span]
+Pair = tuple[str, Span, Span, Any]  # the last is the dependency tree, or None
 
 
 class RelationClassificationPipeline(BatchedPipeline):
     """Takes `{"text", "head", "tail"}`. An entity is a name, `(start, end)` or `{"start", "end"}`.
+
+    A model that was trained on its data's dependency trees also needs `"tree"`: `[start, end, head]` for each word.
 
     Gives `{"label", "score", "head", "tail"}`, where an entity is `{"text", "start", "end"}`. With `top_k`, gives a
     list of these, best first; `top_k=None` lists every label. A multi-label model's single result also has
@@ -50,29 +52,34 @@ class RelationClassificationPipeline(BatchedPipeline):
     def _find_pair(self, row: Any) -> Pair:
         if not isinstance(row, Mapping) or not isinstance(row.get("text"), str) or not {"head", "tail"} <= row.keys():
             raise ValueError('expected {"text": …, "head": …, "tail": …}')
-        text = row["text"]
-        return text, *self.tokenizer.find_pair(text, _name_or_span(text, row["head"]), _name_or_span(text, row["tail"]))
+        text, tokenizer = row["text"], self.tokenizer
+        head, tail = tokenizer.find_pair(text, _name_or_span(text, row["head"]), _name_or_span(text, row["tail"]))
+        # A model with a parser of its own would do worse on another's trees.
+        return text, head, tail, tokenizer.trees([text], [row.get("tree")])[0] if tokenizer.needs_given_trees else None
 
     def preprocess(self, pairs: list[Pair]) -> Any:
-        return self.tokenizer(
-            [pair[0] for pair in pairs], entity_spans=[pair[1:] for pair in pairs], return_tensors="pt"
-        )
+        return encode_pairs(self.tokenizer, pairs)
 
     def _forward(self, model_inputs: Any) -> Tensor:
         return self.model(**model_inputs, return_dict=True).logits
 
     def postprocess(self, logits: Tensor, pairs: list[Pair], top_k: int | None = None) -> list[Any]:
         results: list[Any] = []
-        for (text, head, tail), ranked in zip(pairs, ranked_labels(logits, self.model.config, top_k), strict=True):
+        for (text, head, tail, _), ranked in zip(pairs, ranked_labels(logits, self.model.config, top_k), strict=True):
             for result in ranked:
                 result["head"], result["tail"] = _mention(text, head), _mention(text, tail)
             results.append(ranked if top_k else ranked[0])
         return results
 
 
+def encode_pairs(tokenizer: Any, pairs: Sequence[Pair]) -> Any:
+    texts, heads, tails, trees = zip(*pairs, strict=True)
+    return tokenizer(texts, entity_spans=list(zip(heads, tails, strict=True)), trees=trees, return_tensors="pt")
+
+
 def sort_keys(pairs: Sequence[Pair]) -> list[tuple]:
     """The pairs of a text and the two directions of a pair become neighbours, which lets the model share passes."""
-    return [(len(text), text, min(head, tail), max(head, tail)) for text, head, tail in pairs]
+    return [(len(text), text, min(head, tail), max(head, tail)) for text, head, tail, _ in pairs]
 
 
 def _mention(text: str, span: Span) -> dict[str, Any]:

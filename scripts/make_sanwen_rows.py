@@ -26,7 +26,7 @@ NO_RELATION, UNRELATED_FOR_EACH_RELATED, LONGEST_SENTENCE = "unknown", 4, 120
 
 
 def record(pair: Pair, label: str) -> dict[str, object]:
-    head, tail = ({"text": pair.text[start:end], "start": start, "end": end} for start, end in pair[1:])
+    head, tail = ({"text": pair.text[start:end], "start": start, "end": end} for start, end in pair[1:3])
     return {"text": pair.text, "head": head, "tail": tail, "relation": label}
 
 
@@ -55,7 +55,7 @@ def main() -> None:
     print(f"{len(related):,} related pairs of {len(pairs):,}; left out {len(shared):,} validation or test sentences")
 
     forward = [record(pair, labels[pair]) for pair in pairs]
-    backward = [record(Pair(pair.text, pair.tail, pair.head), NO_RELATION) for pair in pairs]
+    backward = [record(pair.reversed(), NO_RELATION) for pair in pairs]
     own = [record(pair_of(row), row["relation"]) for row in each_row(sanwen["train"])]
     write_records(forward, args.output / "pairs.jsonl", [])
     write_records(own + forward + backward, args.output / "train.jsonl", [])

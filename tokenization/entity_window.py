@@ -4,11 +4,25 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from .mention_finding import Span
+from .text_folding import FoldedText
 
 
-def token_span(boundaries: Sequence[int], span: Span) -> Span:
+def token_span(folded: FoldedText, span: Span) -> Span:
     """The tokens that cover a span of the caller's text."""
-    return bisect_right(boundaries, span[0]) - 1, bisect_left(boundaries, span[1])
+    first, past = bisect_right(folded.ends, span[0]), bisect_left(folded.starts, span[1])
+    if first >= past:
+        raise ValueError(f"the entity at offsets ({span[0]}, {span[1]}) is only white space")
+    return first, past
+
+
+def cut_to_window(folded: FoldedText, entities: list[Span], max_length: int) -> tuple[FoldedText, list[Span]]:
+    """The tokens that are kept, and the entities' positions among them."""
+    first, *rest = stretches = window(len(folded.tokens), entities, max_length)
+    tokens, starts, ends = (column[slice(*first)] for column in folded)
+    for start, end in rest:
+        tokens += folded.tokens[start:end]
+        starts, ends = [*starts, *folded.starts[start:end]], [*ends, *folded.ends[start:end]]
+    return FoldedText(tokens, starts, ends), [_position_in_window(stretches, entity) for entity in entities]
 
 
 def window(length: int, entities: Sequence[Span], max_length: int) -> list[Span]:
@@ -32,6 +46,6 @@ def window(length: int, entities: Sequence[Span], max_length: int) -> list[Span]
     return [(start - before, first[1] + between // 2), (second[0] - (between - between // 2), end + after)]
 
 
-def position_in_window(stretches: Sequence[Span], entity: Span) -> Span:
+def _position_in_window(stretches: Sequence[Span], entity: Span) -> Span:
     kept_before = sum(min(end, entity[0]) - start for start, end in stretches if start < entity[0])
     return kept_before, kept_before + entity[1] - entity[0]

@@ -1,8 +1,12 @@
 """What a tokenizer knows, and its file."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from .text_folding import FoldedText, fold
+from .word_splitting import split_words
 
 VOCABULARY_FILE = "lattice_vocab.json"
 
@@ -16,6 +20,15 @@ class Vocabulary:
     folding: dict[int, int]  # code point to code point
     # Words with no row of their own, each with its class, which is an entry of `words`, and its frequency.
     classed_words: dict[str, tuple[str, int]] = field(default_factory=dict)
+    # Where a token is a word, these take the place of the characters, and there is no lattice.
+    word_tokens: tuple[str, ...] | None = None
+
+    @property
+    def tokens(self) -> Sequence[str]:
+        return self.characters if self.word_tokens is None else self.word_tokens
+
+    def split(self, text: str) -> FoldedText:
+        return (fold if self.word_tokens is None else split_words)(text, self.folding)
 
     def to_json(self) -> str:
         classes: dict[str, dict[str, int]] = {}
@@ -28,6 +41,8 @@ class Vocabulary:
             "words": list(self.words.items()),
             "classes": classes,
         }
+        if self.word_tokens is not None:
+            content["word_tokens"] = self.word_tokens
         return json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n"
 
     @classmethod
@@ -36,6 +51,7 @@ class Vocabulary:
             content = json.loads(Path(path).read_bytes())
             folding = str.maketrans(content["fold_from"], content["fold_to"])
             classed = {word: (name, n) for name, words in content["classes"].items() for word, n in words.items()}
-            return cls(content["characters"], dict(content["words"]), folding, classed)
+            word_tokens = tuple(content["word_tokens"]) if "word_tokens" in content else None
+            return cls(content["characters"], dict(content["words"]), folding, classed, word_tokens)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"{path}: the lexicon is damaged or cut off ({error})") from None

@@ -6,7 +6,7 @@ Span = tuple[int, int]
 
 
 def find_mentions(text: str, name: str) -> list[Span]:
-    """Every occurrence of `name`, overlapping ones included."""
+    """Every occurrence of `name`, overlapping ones included. "art" in "party" counts only if there is no other."""
     if not name:
         raise ValueError("an entity is empty")
     spans = []
@@ -16,7 +16,15 @@ def find_mentions(text: str, name: str) -> list[Span]:
         start = text.find(name, start + 1)
     if not spans:
         raise ValueError(f"entity {name!r} is not in the text")
-    return spans
+    if len(spans) == 1:
+        return spans
+    return [span for span in spans if not (splits_word(text, span[0]) or splits_word(text, span[1]))] or spans
+
+
+def splits_word(text: str, position: int) -> bool:
+    """Whether the position is inside a number or a word of an alphabet. "TCL2027" is two things."""
+    around = text[max(position - 1, 0) : position + 1]
+    return len(around) == 2 and (around.isdecimal() or all(char.islower() or char.isupper() for char in around))
 
 
 def check_span(text: str, span: Span) -> Span:

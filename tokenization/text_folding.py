@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-# Every digit is folded away, so a digit is free to stand for a whole number in folded text.
+# Every number is folded away, so a digit is free to stand for a whole number in folded text.
 NUMBER = "0"
 NUMBER_TOKEN = "<N>"
 # FinRE and SanWen mask numbers untidily ("<N>.5<N>", "1<N>"). A comma joins only a group of thousands.
-_NUMBER_PATTERN = re.compile(r"(?:<n>|[0-9])+(?:(?:\.|,(?=[0-9]{3}(?![0-9])))(?:<n>|[0-9])+)*")
+NUMBER_PATTERN = re.compile(r"(?:<n>|[0-9])+(?:(?:\.|,(?=[0-9]{3}(?![0-9])))(?:<n>|[0-9])+)*")
 
 
 class FoldedText(NamedTuple):
-    tokens: str  # one character a token
-    boundaries: Sequence[int]  # token i is text[boundaries[i]:boundaries[i + 1]]
+    """Token `i` is `text[starts[i]:ends[i]]`."""
+
+    tokens: Any  # a string with one character a token, or a tuple of words
+    starts: Sequence[int]
+    ends: Sequence[int]
 
 
 def fold(text: str, table: Mapping[int, int]) -> FoldedText:
@@ -21,11 +24,11 @@ def fold(text: str, table: Mapping[int, int]) -> FoldedText:
     text = text.translate(table)
     boundaries: list[int] = []
     pieces, position = [], 0
-    for number in _NUMBER_PATTERN.finditer(text):
+    for number in NUMBER_PATTERN.finditer(text):
         pieces.append(text[position : number.start()])
         boundaries += range(position, number.start() + 1)
         position = number.end()
     if not pieces:
-        return FoldedText(text, range(len(text) + 1))
+        return FoldedText(text, range(len(text)), range(1, len(text) + 1))
     boundaries += range(position, len(text) + 1)
-    return FoldedText(NUMBER.join([*pieces, text[position:]]), boundaries)
+    return FoldedText(NUMBER.join([*pieces, text[position:]]), boundaries[:-1], boundaries[1:])

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 from transformers import BatchEncoding, PreTrainedTokenizer
 
-from .entity_window import position_in_window, token_span, window
+from .dependency_trees import Tree, check_tree, comes_with_data, parse
+from .entity_window import cut_to_window, token_span
 from .lattice_vocabulary import VOCABULARY_FILE, Vocabulary
 from .mention_finding import Span, check_span, find_pair
 from .sentence_splitting import sentence_spans
-from .text_folding import NUMBER, NUMBER_TOKEN, fold
-from .word_matching import FIRST_WORD, PAST_END, WordSets, code_points
+from .text_folding import NUMBER, NUMBER_TOKEN, FoldedText
+from .token_arrays import UNKNOWN_ID, TokenArrays, offset_array, tree_array
+from .word_matching import FIRST_WORD
 from .word_pieces import NO_PIECE, PIECES_FILE, WordPieces
 
-PAD_ID, UNKNOWN_ID = 0, 1
 _WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
 
 
@@ -23,12 +24,17 @@ def _is_two_spans(pair: Any) -> bool:
     return len(pair) == 2 and all(hasattr(span, "__len__") and len(span) == 2 for span in pair)
 
 
+def _shown(token: str) -> str:
+    return NUMBER_TOKEN if token == NUMBER else token
+
+
 class LatticeTokenizer(PreTrainedTokenizer):
     """Call it with `text` and, for relations, `entity_spans=[head, tail]`: code points, end exclusive.
 
     It gives `input_ids` and `attention_mask` `[length]`, `word_set_ids` and `word_set_weights` `[length, 4, k]`, and
     `entity_positions` `[2, 2]`: the head's and the tail's start and end in tokens. For a backbone it also gives
-    `piece_ids` `[pieces]` and `piece_spans` `[length, 2]`: the pieces that cover each token.
+    `piece_ids` `[pieces]` and `piece_spans` `[length, 2]`: the pieces that cover each token. For a model that reads
+    dependency trees it gives `tree_links` `[length, 3]`, from `trees` or else from its own parser.
     """
 
     vocab_files_names = {"vocab_file": VOCABULARY_FILE, "pieces_file": PIECES_FILE}
@@ -43,6 +49,8 @@ class LatticeTokenizer(PreTrainedTokenizer):
         max_word_set_size: int = 4,
         pieces_file: str | None = None,
         word_pieces: WordPieces | None = None,
+        max_pieces: int | None = None,
+        tree_source: str | None = None,
         **kwargs: Any,
     ) -> None:
         if vocabulary is None:
@@ -51,15 +59,23 @@ class LatticeTokenizer(PreTrainedTokenizer):
             vocabulary = Vocabulary.from_file(vocab_file)
         self.vocabulary, self.max_word_set_size = vocabulary, max_word_set_size
         self.word_pieces = WordPieces.from_file(pieces_file) if pieces_file else word_pieces
+        self.max_pieces, self.tree_source = max_pieces, tree_source
         self.words = ["[PAD]", "none", *(word.replace(NUMBER, NUMBER_TOKEN) for word in vocabulary.words)]
-        self._tokens = ["[PAD]", "[UNK]", *(char.replace(NUMBER, NUMBER_TOKEN) for char in vocabulary.characters)]
+        self._tokens = ["[PAD]", "[UNK]", *map(_shown, vocabulary.tokens)]
         self._token_ids = {token: index for index, token in enumerate(self._tokens)}
-        self._word_sets = WordSets(vocabulary, max_word_set_size)
-        codes = [ord(char) for char in vocabulary.characters]
-        self._id_of_code = np.full(max(codes, default=0) + 2, UNKNOWN_ID, dtype=np.int32)
-        self._id_of_code[codes] = np.arange(len(codes)) + UNKNOWN_ID + 1
+        self._arrays = TokenArrays(vocabulary, max_word_set_size)
         defaults = {"pad_token": "[PAD]", "unk_token": "[UNK]", "model_max_length": 256}
-        super().__init__(max_word_set_size=max_word_set_size, **(defaults | kwargs))
+        saved = {"max_word_set_size": max_word_set_size, "max_pieces": max_pieces, "tree_source": tree_source}
+        super().__init__(**saved, **(defaults | kwargs))
+
+    @property
+    def by_word(self) -> bool:
+        return self.vocabulary.word_tokens is not None
+
+    @property
+    def needs_given_trees(self) -> bool:
+        """Whether the model reads trees that this tokenizer cannot make."""
+        return self.tree_source is not None and comes_with_data(self.tree_source)
 
     @property
     def vocab_size(self) -> int:
@@ -73,7 +89,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         return dict(self._token_ids)
 
     def add_tokens(self, *args: Any, **kwargs: Any) -> int:
-        raise NotImplementedError("a token is one character; lattice_re.build_tokenizer(texts, base=…) adds new ones")
+        raise NotImplementedError("lattice_re.build_tokenizer(texts, base=…) adds new characters or words")
 
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
         prefix = f"{filename_prefix}-" if filename_prefix else ""
@@ -91,7 +107,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         return saved == [self.vocabulary.to_json().encode(), self.word_pieces and self.word_pieces.to_bytes()]
 
     def tokenize(self, text: str, **kwargs: Any) -> list[str]:
-        return [char.replace(NUMBER, NUMBER_TOKEN) for char in fold(text, self.vocabulary.folding).tokens]
+        return [*map(_shown, self.vocabulary.split(text).tokens)]
 
     def pieces(self, text: str) -> list[Span]:
         """The whole text if the model takes it at once, else its sentences, each cut to the maximum length."""
@@ -100,7 +116,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         return [(0, len(text))] if text.strip() else []
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
-        return "".join(tokens)
+        return (" " if self.by_word else "").join(tokens)
 
     def _convert_token_to_id(self, token: str) -> int:
         return self._token_ids.get(token, UNKNOWN_ID)
@@ -113,7 +129,9 @@ class LatticeTokenizer(PreTrainedTokenizer):
             kwargs["truncation"] = True  # safe as a default, because the window holds both entities
         return super().__call__(text, *args, **kwargs)
 
-    def _encode_plus(self, text: str | Sequence[str], entity_spans: Any = None, **options: Any) -> BatchEncoding:
+    def _encode_plus(
+        self, text: str | Sequence[str], entity_spans: Any = None, trees: Any = None, **options: Any
+    ) -> BatchEncoding:
         if options.get("text_pair") is not None or options.get("is_split_into_words"):
             raise ValueError("LatticeTokenizer takes whole single texts, with entities in entity_spans")
         single = isinstance(text, str)
@@ -122,13 +140,17 @@ class LatticeTokenizer(PreTrainedTokenizer):
         if len(pairs) != len(texts) or (entity_spans is not None and not all(map(_is_two_spans, pairs))):
             raise ValueError("entity_spans must hold two (start, end) spans for each text: the head's and the tail's")
         max_length = options["max_length"] if options["truncation_strategy"] != "do_not_truncate" else None
-        windows, positions, offsets = self._cut(texts, pairs, max_length, options.get("return_offsets_mapping", False))
+        windows, positions = self._cut(texts, pairs, max_length)
 
-        lengths = [len(tokens) for tokens in windows]
+        lengths = [len(window.tokens) for window in windows]
         width = self._padded_length(max(lengths, default=0), options)
-        arrays = self._encode_windows(windows, width)
-        if offsets:
-            arrays["offset_mapping"] = np.stack([np.pad(row, ((0, width - len(row)), (0, 0))) for row in offsets])
+        arrays = self._arrays(texts, windows, width, self.word_pieces, self.max_pieces)
+        if self.tree_source is not None:
+            arrays["tree_links"] = tree_array(
+                self.trees(texts, [trees] if single else trees), windows, positions, width
+            )
+        if options.get("return_offsets_mapping"):
+            arrays["offset_mapping"] = offset_array(windows, width)
         tensor_type = options.get("return_tensors")
         encoding: dict[str, Any] = dict(arrays)
         if tensor_type is None:
@@ -146,38 +168,30 @@ class LatticeTokenizer(PreTrainedTokenizer):
         return BatchEncoding(encoding, tensor_type=tensor_type)
 
     def _cut(
-        self, texts: list[str], pairs: list[Any], max_length: int | None, with_offsets: bool
-    ) -> tuple[list[str], list[list[list[int]]], list[np.ndarray]]:
-        """Each row's folded window, its entities' positions there, and its tokens' offsets in the caller's text."""
-        folded = {text: fold(text, self.vocabulary.folding) for text in set(texts)}
-        windows, positions, offsets = [], [], []
+        self, texts: list[str], pairs: list[Any], max_length: int | None
+    ) -> tuple[list[FoldedText], list[list[list[int]]]]:
+        """The tokens that each row keeps, and its entities' positions among them."""
+        split = {text: self.vocabulary.split(text) for text in set(texts)}
+        windows, positions = [], []
         for text, pair in zip(texts, pairs, strict=True):
-            tokens, boundaries = folded[text]
-            entities = [token_span(boundaries, check_span(text, span)) for span in pair]
-            stretches: list[Span] = [(0, len(tokens))]
-            if max_length is not None and len(tokens) > max_length:
-                stretches = window(len(tokens), entities, max_length)
-                tokens = "".join(tokens[start:end] for start, end in stretches)
-                entities = [position_in_window(stretches, entity) for entity in entities]
-            windows.append(tokens)
+            folded = split[text]
+            entities = [token_span(folded, check_span(text, span)) for span in pair]
+            if max_length is not None and len(folded.tokens) > max_length:
+                folded, entities = cut_to_window(folded, entities, max_length)
+            windows.append(folded)
             positions.append([list(entity) for entity in entities])
-            if with_offsets:
-                edges = (np.array(boundaries[start : end + 1]) for start, end in stretches)
-                offsets.append(np.concatenate([np.stack([edge[:-1], edge[1:]], axis=1) for edge in edges]))
-        return windows, positions, offsets
+        return windows, positions
 
-    def _encode_windows(self, windows: list[str], width: int) -> dict[str, np.ndarray]:
-        # The pairs of one sentence share its matching.
-        distinct = {tokens: index for index, tokens in enumerate(dict.fromkeys(windows))}
-        codes = code_points(list(distinct), width)
-        in_text = codes != PAST_END
-        input_ids = np.where(in_text, self._id_of_code.take(codes, mode="clip"), PAD_ID).astype(np.int64)
-        lattice = (input_ids, in_text.astype(np.int64), *self._word_sets(codes))
-        arrays = dict(zip(self.model_input_names, lattice, strict=False))
-        if self.word_pieces is not None:
-            arrays["piece_ids"], arrays["piece_spans"] = self.word_pieces(list(distinct), width)
-        rows = [distinct[tokens] for tokens in windows]
-        return {key: array[rows] for key, array in arrays.items()}
+    def trees(self, texts: Sequence[str], given: Sequence[Any] | None = None) -> list[Tree]:
+        """Each text's `given` tree, checked, or else the one that the model's parser makes."""
+        assert self.tree_source is not None
+        rows = list(zip(texts, [None] * len(texts) if given is None else given, strict=True))
+        missing = list(dict.fromkeys(text for text, tree in rows if tree is None))
+        if missing and self.needs_given_trees:
+            parser = self.tree_source.partition(":")[2] or "the parser that made those of its training data"
+            raise ValueError(f"this model reads dependency trees, and the text has none: add one from {parser}")
+        parsed = dict(zip(missing, parse(self.tree_source, missing), strict=True)) if missing else {}
+        return [parsed[text] if tree is None else check_tree(text, tree) for text, tree in rows]
 
     def _padded_length(self, longest: int, options: Mapping[str, Any]) -> int:
         if (options.get("padding_side") or self.padding_side) != "right":
@@ -198,6 +212,8 @@ class LatticeTokenizer(PreTrainedTokenizer):
             columns[key] = [
                 np.pad(row, [(0, 0)] * (row.ndim - 1) + [(0, size - row.shape[-1])]).tolist() for row in rows
             ]
+        if "tree_links" in columns:
+            columns["tree_links"] = [np.asarray(row).tolist() for row in columns["tree_links"]]
         if "piece_ids" in columns and np.ndim(columns["piece_ids"][0]):
             longest = max(map(len, columns["piece_ids"]))
             columns["piece_ids"] = [
@@ -209,7 +225,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
     def _pad(self, encoded_inputs: dict[str, Any], **options: Any) -> dict[str, Any]:
         self._padded_length(0, options)
         padded = super()._pad(encoded_inputs, **options)
-        for key in {*_WORD_SET_KEYS, "piece_spans", "offset_mapping"} & set(padded):
+        for key in {*_WORD_SET_KEYS, "piece_spans", "tree_links", "offset_mapping"} & set(padded):
             filler = np.zeros_like(padded[key][0]).tolist()
             padded[key] = padded[key] + [filler] * (len(padded["input_ids"]) - len(padded[key]))
         return padded

@@ -116,8 +116,8 @@ def test_altered_copies_keep_whole_names_and_directions(seed):
         text = "".join(rng.choices("甲乙丙丁戊己", k=rng.randint(2, 20)))
         head, tail = (tuple(sorted(rng.sample(range(len(text) + 1), 2))) for _ in range(2))
         pairs += dict.fromkeys([Pair(text, head, tail), Pair(text, tail, head)][: rng.randint(1, 2)])
-    names = {pair.text[slice(*span)] for pair in pairs for span in pair[1:]}
-    names |= {pair.text[min(pair[1:])[0] : max(pair.head[1], pair.tail[1])] for pair in pairs}
+    names = {pair.text[slice(*span)] for pair in pairs for span in pair[1:3]}
+    names |= {pair.text[min(pair[1:3])[0] : max(pair.head[1], pair.tail[1])] for pair in pairs}
     copies = altered_copies(pairs, str(seed))
     assert [copy.head <= copy.tail for copy in copies] == [pair.head <= pair.tail for pair in pairs]
     assert all(copy.text[slice(*span)] in names for copy in copies for span in copy[1:])

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..tokenization.dependency_trees import Tree
+
 
 class Mention(NamedTuple):
     text: str
@@ -18,6 +20,7 @@ class Example(NamedTuple):
     head: Mention
     tail: Mention
     relation: str | None = None
+    tree: Tree | None = None  # the text's dependency tree, where the input has one
 
 
 @dataclass(slots=True)

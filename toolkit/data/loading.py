@@ -14,7 +14,12 @@ from .reading import checked, read_rows
 
 MENTION = {"text": Value("string"), "start": Value("int64"), "end": Value("int64"), "type": Value("string")}
 RELATION_FEATURES = Features(
-    text=Value("string"), head=MENTION, tail=MENTION, relation=Value("string"), source=Value("string")
+    text=Value("string"),
+    head=MENTION,
+    tail=MENTION,
+    relation=Value("string"),
+    tree=List(List(Value("int32"))),
+    source=Value("string"),
 )
 ENTITY_FEATURES = Features(text=Value("string"), entities=List(MENTION), source=Value("string"))
 BATCH_SIZE = 10_000
@@ -34,7 +39,7 @@ def each_row(rows: Dataset) -> Iterator[dict[str, Any]]:
 
 
 def to_dataset(rows: Iterable[Row]) -> Dataset:
-    """The good rows, with the columns text, head, tail, relation and source."""
+    """The good rows, with the columns text, head, tail, relation, tree and source."""
     records = (
         example._asdict() | {"head": example.head._asdict(), "tail": example.tail._asdict(), "source": row.source}
         for row in rows

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..data.raw_text import read_lines
 from ..errors import InputError
+from ..tokenization.mention_finding import splits_word
 from ..tokenization.sentence_splitting import sentence_spans
 from ..tokenization.word_matching import WordMatcher, code_points
 
@@ -53,13 +54,7 @@ class NameList:
         for position, length, name in sorted(matches, key=lambda match: (-match[1], match[0])):
             row, start = divmod(position, width)
             end, covered = start + length, range(position, position + length)
-            if taken.isdisjoint(covered) and not (_splits_word(folded[row], start) or _splits_word(folded[row], end)):
+            if taken.isdisjoint(covered) and not (splits_word(folded[row], start) or splits_word(folded[row], end)):
                 taken.update(covered)
                 found[row].append({"text": texts[row][start:end], "start": start, "end": end, "type": self.types[name]})
         return [sorted(entities, key=lambda entity: entity["start"]) for entities in found]
-
-
-def _splits_word(text: str, position: int) -> bool:
-    """Whether the position is inside a Latin word or a number, as "ABC" is in "ABCD". "TCL2027" is two things."""
-    around = text[max(position - 1, 0) : position + 1]
-    return len(around) == 2 and around.isascii() and (around.isalpha() or around.isdigit())

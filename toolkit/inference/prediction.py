@@ -11,6 +11,7 @@ from ..data.example import Row
 from ..data.options import ReadOptions
 from ..data.raw_text import read_text_rows
 from ..data.reading import checked, read_rows, with_results
+from .row_checks import readable_by
 
 _ROWS_AT_ONCE = 4096
 
@@ -25,7 +26,7 @@ def predict_file(pipe: Any, source: str | Path, options: ReadOptions) -> Iterato
 def predict_rows(pipe: Any, rows: Iterable[Row], skip_invalid: bool) -> Iterator[dict[str, Any]]:
     """One record a row, in order. With `skip_invalid`, a bad row keeps its place and gets an `error`."""
     predict = _tag if pipe.task == "entity-recognition" else _classify
-    rows = checked(within_length(rows, pipe.tokenizer), skip_invalid)
+    rows = checked(readable_by(pipe.tokenizer, rows), skip_invalid)
     with tqdm(unit=" rows", delay=2, disable=None) as bar:
         while chunk := list(islice(rows, _ROWS_AT_ONCE)):
             results = iter(predict(pipe, [row for row in chunk if not row.error]))
@@ -34,21 +35,9 @@ def predict_rows(pipe: Any, rows: Iterable[Row], skip_invalid: bool) -> Iterator
             bar.update(len(chunk))
 
 
-def within_length(rows: Iterable[Row], tokenizer: Any) -> Iterator[Row]:
-    """The rows, with an error on those whose entities alone are more than the model reads."""
-    for row in rows:
-        example = row.example
-        if example and len(example.head.text) + len(example.tail.text) > tokenizer.model_max_length:
-            try:
-                tokenizer(example.text, entity_spans=[example.head[1:3], example.tail[1:3]])
-            except ValueError as error:
-                row.example, row.error = None, str(error)
-        yield row
-
-
 def _classify(pipe: Any, rows: list[Row]) -> list[dict[str, Any]]:
     examples = (row.example for row in rows if row.example)
-    results = pipe([{"text": text, "head": head[1:3], "tail": tail[1:3]} for text, head, tail, _ in examples])
+    results = pipe([{"text": x.text, "head": x.head[1:3], "tail": x.tail[1:3], "tree": x.tree} for x in examples])
     return [{key: result[key] for key in ("labels", "label", "score") if key in result} for result in results]
 
 

@@ -29,12 +29,12 @@ def altered_copies(pairs: Sequence[Pair], seed: str) -> list[Pair]:
     copies: list[Pair] = []
     for pair, flips in directions.items():
         copy = _altered(pair, parts[pair], donors, rng)
-        copies += (Pair(copy.text, copy.tail, copy.head) if flipped else copy for flipped in flips)
+        copies += (copy.reversed() if flipped else copy for flipped in flips)
     return copies
 
 
 def _parts(pair: Pair) -> Parts:
-    text, (start, end), (second_start, second_end) = pair
+    text, (start, end), (second_start, second_end), _ = pair
     if second_start < end:
         end = second_start = second_end = max(end, second_end)
     return Parts(
@@ -46,7 +46,7 @@ def _altered(pair: Pair, parts: Parts, donors: Sequence[Parts], rng: random.Rand
     context = [_edited(parts, index, donors, rng) for index in (0, 2, 4)]
     if not parts.second:
         shift = len(context[0]) - len(parts.before)
-        head, tail = ((start + shift, end + shift) for start, end in pair[1:])
+        head, tail = ((start + shift, end + shift) for start, end in (pair.head, pair.tail))
         return Pair(context[0] + parts.first + context[2], head, tail)
     names = []
     for index in (1, 3):

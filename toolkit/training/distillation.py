@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from ..errors import InputError
 from ..inference.loading import pipeline_of
+from ..modeling.relation_loss import gold_losses
 from .arguments import Arguments
 from .augmentation import altered_copies
 from .backbones import speed_up
@@ -72,11 +73,9 @@ class Distillation:
         soft, soft_taught = logits / _TEMPERATURE, taught / _TEMPERATURE
         if self.config.is_multi_label:
             losses = functional.binary_cross_entropy_with_logits(soft, soft_taught.sigmoid(), reduction="none").sum(1)
-            gold_losses = functional.binary_cross_entropy_with_logits(logits, gold, reduction="none").sum(1)
         else:
             losses = functional.kl_div(soft.log_softmax(1), soft_taught.softmax(1), reduction="none").sum(1)
-            gold_losses = functional.cross_entropy(logits, functional.normalize(gold, p=1), reduction="none")
-        loss = (_TEMPERATURE**2 * losses + gold_losses * gold.any(1)).mean()
+        loss = (_TEMPERATURE**2 * losses + gold_losses(logits, gold, self.config.is_multi_label) * gold.any(1)).mean()
         if taught_states is None:
             return loss
         states = self.outputs.project(token_states(output)) if self.same_width else output.hidden_states[-1]
@@ -94,7 +93,7 @@ def _collate(plain: Collator, logits: Tensor, states: list | None, positions: Se
 
 
 def _fits(pair: Pair, longest: int) -> bool:
-    return sum(end - start for start, end in pair[1:]) <= longest
+    return sum(end - start for start, end in (pair.head, pair.tail)) <= longest
 
 
 def _label_columns(teacher: Any, student: Any) -> list[int]:

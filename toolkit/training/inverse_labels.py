@@ -30,5 +30,5 @@ def agrees_with(inverses: Mapping[str, str], gold: Gold, none: str | None) -> bo
 
 
 def _both_ways(gold: Gold) -> list[tuple[Set[str], Set[str]]]:
-    reversed_pairs = ((labels, Pair(pair.text, pair.tail, pair.head)) for pair, labels in gold.items())
+    reversed_pairs = ((labels, pair.reversed()) for pair, labels in gold.items())
     return [(labels, gold[pair]) for labels, pair in reversed_pairs if pair in gold]

@@ -8,6 +8,8 @@ import torch
 from datasets import Dataset
 
 from ..data.loading import each_row
+from ..modeling.relation_pipeline import encode_pairs
+from ..tokenization.dependency_trees import Tree
 from ..tokenization.mention_finding import Span
 
 
@@ -15,15 +17,23 @@ class Pair(NamedTuple):
     text: str
     head: Span
     tail: Span
+    tree: Tree | None = None
+
+    def reversed(self) -> "Pair":
+        return Pair(self.text, self.tail, self.head, self.tree)
+
+
+def tree_of(row: Mapping[str, Any]) -> Any:
+    return tuple(map(tuple, row["tree"])) if row.get("tree") else None
 
 
 def pair_of(row: Mapping[str, Any]) -> Pair:
     head, tail = row["head"], row["tail"]
-    return Pair(row["text"], (head["start"], head["end"]), (tail["start"], tail["end"]))
+    return Pair(row["text"], (head["start"], head["end"]), (tail["start"], tail["end"]), tree_of(row))
 
 
 def undirected(pair: Pair) -> Pair:
-    return pair if pair.head <= pair.tail else Pair(pair.text, pair.tail, pair.head)
+    return pair if pair.head <= pair.tail else pair.reversed()
 
 
 def gold_labels(rows: Dataset) -> dict[Pair, set[str]]:
@@ -32,11 +42,6 @@ def gold_labels(rows: Dataset) -> dict[Pair, set[str]]:
     for row in each_row(rows):
         gold.setdefault(pair_of(row), set()).add(row["relation"])
     return gold
-
-
-def encode_pairs(tokenizer: Any, pairs: Sequence[Pair]) -> dict[str, torch.Tensor]:
-    texts, spans = [pair.text for pair in pairs], [pair[1:] for pair in pairs]
-    return dict(tokenizer(texts, entity_spans=spans, return_tensors="pt"))
 
 
 @dataclass
@@ -48,13 +53,21 @@ class PairCollator:
     pairs: Sequence[Pair]
     gold: Mapping[Pair, Set[str]]
 
+    def __post_init__(self) -> None:
+        # Parsed once, and not in every epoch.
+        parses = self.tokenizer.tree_source is not None and not self.tokenizer.needs_given_trees
+        texts = list(dict.fromkeys(pair.text for pair in self.pairs)) if parses else []
+        self.trees = dict(zip(texts, self.tokenizer.trees(texts), strict=True)) if parses else {}
+
     def __call__(self, positions: Sequence[int]) -> dict[str, torch.Tensor]:
         pairs, none = [self.pairs[position] for position in positions], {self.config.no_relation_label}
         labels = torch.zeros(len(pairs), self.config.num_labels)
         for row, pair in enumerate(pairs):
             for label in (gold := self.gold.get(pair, set())) - none or gold:
                 labels[row, self.config.label2id[label]] = 1
-        return encode_pairs(self.tokenizer, pairs) | {"labels": labels}
+        if self.trees:
+            pairs = [pair._replace(tree=self.trees[pair.text]) for pair in pairs]
+        return dict(encode_pairs(self.tokenizer, pairs), labels=labels)
 
 
 @dataclass
@@ -65,7 +78,10 @@ class RelationCollator:
     label2id: Mapping[str, int]
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
-        batch = encode_pairs(self.tokenizer, [pair_of(row) for row in rows])
+        pairs = [pair_of(row) for row in rows]
+        if not self.tokenizer.needs_given_trees:
+            pairs = [pair._replace(tree=None) for pair in pairs]
+        batch = dict(encode_pairs(self.tokenizer, pairs))
         if all(row.get("relation") is not None for row in rows):
             for row in rows:
                 if row["relation"] not in self.label2id:

@@ -12,10 +12,10 @@ from ..data.example import Example, Mention, Row
 from ..data.loading import each_row, to_dataset
 from ..data.options import ReadOptions
 from ..data.reading import read_rows
-from ..inference.prediction import within_length
+from ..inference.row_checks import readable_by
 from .calibration import calibrate
 from .distillation import Distillation
-from .relation_batches import PairCollator, gold_labels, undirected
+from .relation_batches import PairCollator, gold_labels, tree_of, undirected
 from .relation_labels import ModelLabels, relation_label_config
 from .relation_metric import DEFINITION
 from .relation_scoring import RelationScorer, with_new_names
@@ -44,12 +44,14 @@ class RelationTask(Task):
 
     def to_rows(self, dataset: Dataset) -> Iterator[Row]:
         for row in each_row(dataset):
-            example = Example(row["text"], Mention(**row["head"]), Mention(**row["tail"]), row["relation"])
-            yield Row(row["source"], {}, example)
+            head, tail = Mention(**row["head"]), Mention(**row["tail"])
+            yield Row(row["source"], {}, Example(row["text"], head, tail, row["relation"], tree_of(row)))
 
     def fit_to_model(self, rows: Iterable[Row], model: Any, options: ReadOptions) -> Iterator[Row]:
         model_label = ModelLabels(model.config, options.no_relation_label)
-        for row in within_length(rows, model.tokenizer):
+        for row in readable_by(model.tokenizer, rows):
+            if row.example and row.example.tree and not model.tokenizer.needs_given_trees:
+                row.example = row.example._replace(tree=None)
             if row.example and row.example.relation is not None:
                 try:
                     row.example = row.example._replace(relation=model_label(row.example.relation))

@@ -8,7 +8,6 @@ import torch
 
 from ..modeling.tag_scheme import OUTSIDE, tags_of_span
 from ..tokenization.entity_window import token_span
-from ..tokenization.text_folding import fold
 
 
 def training_pieces(row: Mapping[str, Any], tokenizer: Any) -> Iterator[dict[str, Any]]:
@@ -51,10 +50,10 @@ class TaggingCollator:
         return batch
 
     def _tags(self, row: Mapping[str, Any]) -> list[str]:
-        tokens, boundaries = fold(row["text"], self.tokenizer.vocabulary.folding)
-        tags = [OUTSIDE] * len(tokens)
+        folded = self.tokenizer.vocabulary.split(row["text"])
+        tags = [OUTSIDE] * len(folded.tokens)
         for entity in row["entities"]:
-            start, end = token_span(boundaries, (entity["start"], entity["end"]))
+            start, end = token_span(folded, (entity["start"], entity["end"]))
             # Two entities that touch inside a number claim the same token.
             if all(tag == OUTSIDE for tag in tags[start:end]):
                 tags[start:end] = tags_of_span(end - start, entity["type"])

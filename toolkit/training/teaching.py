@@ -14,7 +14,7 @@ from ..data.reading import checked, read_rows
 from ..errors import InputError
 from ..inference.loading import load_model
 from ..inference.name_list import NameList
-from ..inference.prediction import within_length
+from ..inference.row_checks import readable_by
 from ..tokenization.sentence_splitting import sentence_spans
 from .arguments import Arguments
 from .held_out import HeldOut
@@ -43,9 +43,9 @@ def prepare_teaching(arguments: Arguments, splits: dict[str, Dataset]) -> Teachi
     options = ReadOptions(skip_invalid=data.skip_invalid, encoding=data.encoding)
     sources: list[Iterable[Pair]] = []
     if flags.unlabelled_file:
-        rows = checked(within_length(read_rows(flags.unlabelled_file, options), teacher.tokenizer), data.skip_invalid)
+        rows = checked(readable_by(teacher.tokenizer, read_rows(flags.unlabelled_file, options)), data.skip_invalid)
         examples = (row.example for row in rows if row.example)
-        sources.append(Pair(text, head[1:3], tail[1:3]) for text, head, tail, _ in examples)
+        sources.append(Pair(x.text, x.head[1:3], x.tail[1:3]) for x in examples)
     if flags.unlabelled_text:
         texts = (text for _, text in read_texts([flags.unlabelled_text], options))
         sources.append(_pairs_of_known_names(texts, splits["train"], teacher.tokenizer))
