@@ -1,6 +1,7 @@
 """A pipeline that works on whole batches, sorted by length, and gives its results in the input's order."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import Any
 
@@ -15,11 +16,32 @@ _ACCELERATOR_BATCH_TOKENS = 65536
 
 
 class BatchedPipeline(Pipeline):
-    """`preprocess`, `_forward` and `postprocess` each take a batch. `run_chunk` takes the caller's inputs."""
+    """`preprocess`, `_forward` and `postprocess` each take a batch. `run_chunk` takes the caller's inputs.
+
+    `bf16` runs a backbone in bfloat16. By default it is on for a GPU that has the type. It can be set later too.
+    """
 
     call_options: tuple[str, ...] = ()
     _load_tokenizer = True
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+
+    def __init__(self, *args: Any, bf16: bool | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # An exported model has no PyTorch modules.
+        self.backbone: Any = getattr(getattr(self.model, "model", None), "backbone", None)
+        self.bf16 = self._bf16_by_default() if bf16 is None else bf16
+
+    def _bf16_by_default(self) -> bool:
+        if self.backbone is None:
+            return False
+        if "use_bfloat16" in vars(self.backbone):  # the model's owner has chosen, as training does
+            return self.backbone.use_bfloat16
+        with self.device_placement():
+            return self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+    def forward(self, model_inputs: Any, **options: Any) -> Any:
+        with nullcontext() if self.backbone is None else _precision(self.backbone, self.bf16):
+            return super().forward(model_inputs, **options)
 
     def __call__(self, inputs: Any, batch_size: int | None = None, **options: Any) -> Any:
         """One input gives one result, a list or a column gives a list, and an iterator gives an iterator."""
@@ -68,3 +90,17 @@ class BatchedPipeline(Pipeline):
 
     def get_inference_context(self) -> Any:
         return torch.inference_mode
+
+
+@contextmanager
+def _precision(backbone: Any, bf16: bool) -> Iterator[None]:
+    """Leaves the switch as it was, since a trainer or another pipeline may share the model."""
+    chosen = vars(backbone).get("use_bfloat16")
+    backbone.use_bfloat16 = bf16
+    try:
+        yield
+    finally:
+        if chosen is None:
+            vars(backbone).pop("use_bfloat16", None)
+        else:
+            backbone.use_bfloat16 = chosen

@@ -14,6 +14,11 @@ def add_device_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="cpu, cuda, cuda:1, mps … By default, a GPU if there is one.")
 
 
+def add_precision_argument(parser: argparse.ArgumentParser) -> None:
+    description = "Run a backbone in bfloat16. By default, on a GPU that has it."
+    parser.add_argument("--bf16", action=argparse.BooleanOptionalAction, help=description)
+
+
 def add_extraction_arguments(parser: argparse.ArgumentParser, entities_required: bool) -> None:
     entities = "A tagger, or a file of names: one a line, with an optional type after a tab."
     parser.add_argument("--entities", metavar="MODEL", required=entities_required, help=entities)

@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from ..errors import InputError
-from .common import FILE_HELP, MODEL_HELP, add_device_argument, quiet_libraries
+from .common import FILE_HELP, MODEL_HELP, add_device_argument, add_precision_argument, quiet_libraries
 from .reading import add_read_arguments, read_options
 
 
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", "-o", help="A .json file. By default, standard output.")
     parser.add_argument("--report", metavar="PAGE", help="Also write an .html page of tables, plots and mistakes.")
     add_device_argument(parser)
+    add_precision_argument(parser)
     add_read_arguments(parser)
 
 
@@ -25,7 +26,8 @@ def run(args: argparse.Namespace) -> None:
         _check_report_path(Path(args.report), args.output)
 
     from ..data.writing import atomic_output, write_records
-    from ..inference.loading import checkpoint_files, load_pipeline
+    from ..inference.loading import checkpoint_files
+    from ..inference.placement import placed_pipeline
     from ..report.evaluation_page import evaluation_page
     from ..training.tasks import task_of
 
@@ -33,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     inputs = [args.file, *checkpoint_files(args.model)]
     # Opened first, so that a path that cannot be written costs no prediction.
     with atomic_output(args.report, inputs) if args.report else nullcontext() as report:
-        pipe, options = load_pipeline(args.model, device=args.device), read_options(args)
+        pipe, options = placed_pipeline(args.model, None, args.device, args.bf16), read_options(args)
         task, config = task_of(pipe.model), pipe.model.config
         rows = task.scored_dataset(task.read(args.file, options, labelled=True), pipe.model, options)
         results = list(task.predict(pipe, rows)) if report else task.predict(pipe, rows)

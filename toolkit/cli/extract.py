@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .common import MODEL_HELP, add_device_argument, add_extraction_arguments, quiet_libraries
+from .common import MODEL_HELP, add_device_argument, add_extraction_arguments, add_precision_argument, quiet_libraries
 from .reading import add_read_arguments, read_options
 
 
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_extraction_arguments(parser, entities_required=True)
     parser.add_argument("--output", "-o", help="A .jsonl, .csv, .xlsx or .graphml file. By default, standard output.")
     add_device_argument(parser)
+    add_precision_argument(parser)
     add_read_arguments(parser)
 
 
@@ -26,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
 
     quiet_libraries()
     documents = read_texts(args.files, read_options(args))
-    extractor = Extractor(args.entities, args.relations, threshold=args.threshold, device=args.device)
+    extractor = Extractor(args.entities, args.relations, args.threshold, args.device, args.bf16)
     write = write_graph if Path(args.output or "").suffix.lower() == ".graphml" else write_records
     inputs = [*args.files, *checkpoint_files(args.entities), *checkpoint_files(args.relations)]
     write(extractor.stream(documents, progress=True), args.output, inputs)

@@ -10,8 +10,8 @@ from tqdm.auto import tqdm
 
 from ..errors import InputError
 from ..tokenization.sentence_splitting import sentence_spans
-from .loading import load_pipeline
 from .name_list import NameList, read_names
+from .placement import placed_pipeline
 
 logger = logging.getLogger(__name__)
 
@@ -32,15 +32,17 @@ class Extractor:
     Either model may also be a pipeline that is already loaded. Triples that score below `threshold` are left out.
     """
 
-    def __init__(self, entities: Any, relations: Any, threshold: float = 0.0, device: str | None = None) -> None:
+    def __init__(
+        self, entities: Any, relations: Any, threshold: float = 0.0, device: str | None = None, bf16: bool | None = None
+    ) -> None:
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
         self.threshold = threshold
         self.classifier = relations
         if isinstance(relations, str | Path):
-            self.classifier = load_pipeline(relations, "relation-classification", device)
+            self.classifier = placed_pipeline(relations, "relation-classification", device, bf16)
         self.folding = self.classifier.tokenizer.vocabulary.folding
-        self.find_entities = self._entity_finder(entities, device)
+        self.find_entities = self._entity_finder(entities, device, bf16)
 
         config = self.classifier.model.config
         self.no_relation_label = config.no_relation_label
@@ -49,10 +51,10 @@ class Extractor:
         self.related_types = {(head, tail) for head, tail in config.related_types or ()}
         self.known_types = {entity_type for pair in self.related_types for entity_type in pair}
 
-    def _entity_finder(self, entities: Any, device: str | None) -> Any:
+    def _entity_finder(self, entities: Any, device: str | None, bf16: bool | None) -> Any:
         if isinstance(entities, str | Path):
             if Path(entities).is_dir() or not Path(entities).exists():
-                return load_pipeline(entities, "entity-recognition", device)
+                return placed_pipeline(entities, "entity-recognition", device, bf16)
             entities = read_names(entities)
         return entities if callable(entities) else NameList(entities, self.folding)
 
