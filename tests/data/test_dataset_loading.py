@@ -12,6 +12,7 @@ from lattice_re.data.loading import load_relations
 from lattice_re.data.splitting import shared_sentences, split_off_validation
 from lattice_re.errors import InputError
 
+FINRE = "/thunlp/Chinese_NRE/2cd47e6dc1b95e8ca3e93b5b8567666c37c5d654/data/FinRE"
 CONTENT = "甲\t乙\t收购\t甲收购乙\n".encode()
 
 
@@ -46,7 +47,7 @@ def test_public_sets_load_whole_and_match_their_checksums(name, folder, rows, pu
 @pytest.fixture
 def published(serve, monkeypatch, tmp_path):
     """The files on a stand-in for the download site."""
-    files = {f"/FinRE/{name}.txt": (CONTENT, {}) for name in ("train", "valid", "test")}
+    files = {f"{FINRE}/{name}.txt": (CONTENT, {}) for name in ("train", "valid", "test")}
     checksums = dict.fromkeys(named.FILE_NAMES, hashlib.sha256(CONTENT).hexdigest())
     monkeypatch.setitem(named.NAMED_DATASETS, "finre", replace(named.NAMED_DATASETS["finre"], sha256=checksums))
     monkeypatch.setattr(named, "DOWNLOAD_ROOT", serve(files.get))
@@ -65,7 +66,7 @@ def test_a_download_is_cached_and_a_damaged_cache_is_mended(published):
 
 @pytest.mark.parametrize(("answer", "cause"), [(None, "could not download"), ((b"other", {}), "checksum")])
 def test_a_failed_download_names_data_dir(answer, cause, published, tmp_path):
-    published["/FinRE/train.txt"] = answer
+    published[f"{FINRE}/train.txt"] = answer
     with pytest.raises(InputError, match=f"{cause}.*--data_dir"):
         named.named_files("finre")
     assert not list(tmp_path.iterdir())

@@ -10,5 +10,7 @@ def canonical_record(example: Example, *, entity_types: bool = False) -> dict[st
         span = {"text": mention.text, "start": mention.start, "end": mention.end}
         return span | {"type": mention.type} if entity_types and mention.type else span
 
-    record = {"text": example.text, "head": entity(example.head), "tail": entity(example.tail)}
-    return record if example.relation is None else record | {"relation": example.relation}
+    record: dict[str, Any] = {"text": example.text, "head": entity(example.head), "tail": entity(example.tail)}
+    if example.relation is not None:
+        record["relation"] = example.relation
+    return record | {"tree": example.tree} if example.tree else record

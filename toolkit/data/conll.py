@@ -2,25 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
-from .decoding import Line
+from .conllu import is_word_line, read_tokens, text_of
+from .decoding import Line, line_blocks
 from .options import ReadOptions
 from .record import Record, brief
 from .tag_schemes import TAG, WORD, TagError, continues, tagged_spans
 from .tokens import join_tokens
 
-CONLLU_COLUMNS = 10
-CONLLU_ID = re.compile(r"\d+([-.]\d+)?\t")
 COLUMN_BREAK = re.compile("[ \t]+")  # not every space: a token may be a full-width one
 
 
 def conll_records(lines: Iterator[Line], name: str, options: ReadOptions) -> Iterator[Record]:
     for block in _blocks(lines):
-        is_conllu = CONLLU_ID.match(block[0][1]) and block[0][1].count("\t") == CONLLU_COLUMNS - 1
         try:
-            yield Record(f"{name}:{block[0][0]}", _words(block) if is_conllu else _tagged(block))
+            yield Record(f"{name}:{block[0][0]}", _words(block) if is_word_line(block[0][1]) else _tagged(block))
         except TagError as error:
             yield Record(f"{name}:{block[error.index][0]}", {}, str(error))
 
@@ -34,9 +31,9 @@ def fields_from_tags(tokens: Sequence[str], tags: Sequence[str]) -> dict[str, An
 def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:
     """The lines of each sentence. A break inside an entity, as ResumeNER has, is no break."""
     pending: list[Line] = []
-    for is_sentence, group in groupby(lines, lambda line: bool(line[1].strip())):
-        block = [(number, line.rstrip("\r\n")) for number, line in group if not _is_comment(line)]
-        if not is_sentence or not block:
+    for run in line_blocks(lines):
+        block = [(number, line) for number, line in run if not _is_comment(line)]
+        if not block:
             continue
         if pending and not continues(pending[-1][1].split()[-1], block[0][1].split()[-1]):
             yield pending
@@ -66,17 +63,8 @@ def _tagged(block: list[Line]) -> dict[str, Any]:
 
 
 def _words(block: list[Line]) -> dict[str, Any]:
-    pieces, entities, end, covered = [], [], 0, 0
-    for index, (_, line) in enumerate(block):
-        cells = line.rstrip().split("\t")
-        if len(cells) != CONLLU_COLUMNS or not CONLLU_ID.match(line):
-            raise TagError(index, f"expected a word's number and {CONLLU_COLUMNS - 1} more columns of CoNLL-U")
-        first, _, last = cells[0].partition("-")
-        # Empty nodes (8.1) and the parts of a contraction (after 1-2) are not in the text.
-        if "." in first or int(first) <= covered:
-            continue
-        covered = int(last or first)
-        entities.append([end, end + len(cells[1]), WORD])
-        pieces.append(cells[1] if "SpaceAfter=No" in cells[-1].split("|") else cells[1] + " ")
-        end += len(pieces[-1])
-    return {"text": "".join(pieces).rstrip(" "), "entities": entities}
+    tokens, entities, start = read_tokens(block), [], 0
+    for token in tokens:
+        entities.append([start, start + len(token.form), WORD])
+        start += len(token.form + token.space_after)
+    return {"text": text_of(tokens), "entities": entities}

@@ -6,9 +6,9 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -110,6 +110,13 @@ def numbered_lines(text: IO[str], name: str) -> Iterator[Line]:
         # Files that were joined with `cat` have a mark at each seam.
         yield number, line.removeprefix(BYTE_ORDER_MARK)
         number += 1
+
+
+def line_blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """The runs of lines between blank ones, without their line ends."""
+    for is_filled, run in groupby(lines, lambda line: bool(line[1].strip())):
+        if is_filled:
+            yield [(number, line.rstrip("\r\n")) for number, line in run]
 
 
 @contextmanager

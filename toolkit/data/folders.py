@@ -8,6 +8,7 @@ from pathlib import Path
 from .decoding import Source
 
 BRAT_EXTENSIONS = (".ann",)
+TREE_EXTENSIONS = (".dep", ".conllu")
 TEXT_EXTENSIONS = (".txt", ".text", ".md", ".jsonl", ".json", ".ndjson")
 
 
@@ -27,6 +28,11 @@ def brat_annotations(source: Source) -> list[Path]:
     return []
 
 
+def tree_files(source: Source) -> list[Path]:
+    """The files of trees beside `source`. Each has its whole name and one more extension."""
+    return [path for extension in TREE_EXTENSIONS if (path := Path(f"{source}{extension}")).is_file()]
+
+
 def reads_file(source: Source, file: Path) -> bool:
     """Whether reading `source` may open `file`, under any of its names."""
     if source == "-":
@@ -34,7 +40,7 @@ def reads_file(source: Source, file: Path) -> bool:
             return os.path.samestat(os.fstat(sys.stdin.fileno()), file.stat())
         return False
     path, annotations = Path(source), brat_annotations(source)
-    read = [path, *annotations, *(annotation.with_suffix(".txt") for annotation in annotations)]
+    read = [path, *tree_files(source), *annotations, *(annotation.with_suffix(".txt") for annotation in annotations)]
     if path.is_dir():
         read += [text for text in visible_files(path) if text.suffix.lower() in TEXT_EXTENSIONS]
     return any(other.exists() and other.samefile(file) for other in read)

@@ -8,8 +8,7 @@ from .columns import find_text
 from .document import Document, Relation
 from .example import Mention
 from .options import ReadOptions
-from .pair_records import as_list
-from .record import Record, as_offset, as_text, brief
+from .record import Record, as_list, as_offset, as_text, brief
 
 ENTITY_KEYS = ("entities", "spans", "label", "labels")  # the last two are doccano's, for entities alone
 

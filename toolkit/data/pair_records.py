@@ -1,12 +1,12 @@
 """The example in a record that holds one text and one pair of entities."""
 
-import json
 from typing import Any, NamedTuple
 
 from ..tokenization.mention_finding import Span, check_span, find_pair
 from .example import Example, Mention
-from .record import as_offset, as_text, brief
+from .record import as_list, as_offset, as_text, brief
 from .tokens import join_tokens
+from .trees import read_tree
 
 
 class _Entity(NamedTuple):
@@ -35,18 +35,8 @@ def read_example(values: dict[str, Any]) -> Example:
         Mention(text[head_start:head_end], head_start, head_end, head.type),
         Mention(text[tail_start:tail_end], tail_start, tail_end, tail.type),
         as_text(values.get("relation"), "the relation") or None,
+        read_tree(values, text) if "tree" in values or "heads" in values else None,
     )
-
-
-def as_list(value: Any, what: str) -> list[Any]:
-    """A list, which a table holds as JSON in one cell."""
-    try:
-        parsed = json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        parsed = None
-    if not isinstance(parsed, list | tuple):
-        raise ValueError(f"{what} should be a list, not {brief(value)}")
-    return list(parsed)
 
 
 def _read_entity(values: dict[str, Any], role: str) -> _Entity:

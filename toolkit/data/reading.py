@@ -9,7 +9,6 @@ from ..errors import InputError
 from .brat import is_brat, read_brat
 from .columns import describe_missing, find_columns, missing_roles
 from .decoding import Source, source_name
-from .delimited import delimited_records
 from .document import Document, log_counts
 from .document_pairs import document_rows
 from .example import Row
@@ -18,6 +17,10 @@ from .options import ReadOptions
 from .pair_records import read_example
 from .record import Record, free_name, with_columns
 from .sources import read_records
+from .tacred import from_tacred, is_tacred
+from .text_formats import relation_text_records
+from .tree_files import with_trees_beside
+from .trees import tree_columns
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +28,10 @@ logger = logging.getLogger(__name__)
 def read_rows(source: Source, options: ReadOptions | None = None, *, labelled: bool = False) -> Iterator[Row]:
     """Every row of `source` in order, bad ones with `error` set. A fault of the whole file raises InputError."""
     options = options or ReadOptions()
+    return with_trees_beside(_rows(source, options, labelled), source, options)
+
+
+def _rows(source: Source, options: ReadOptions, labelled: bool) -> Iterator[Row]:
     counts: Counter[str] = Counter()
     empty = True
     for item in read_brat(source, options) if is_brat(source) else _rows_and_documents(source, options, labelled):
@@ -40,10 +47,12 @@ def read_rows(source: Source, options: ReadOptions | None = None, *, labelled: b
 
 def _rows_and_documents(source: Source, options: ReadOptions, labelled: bool) -> Iterator[Row | Document]:
     names: tuple[str, ...] | None = None
-    for record in read_records(source, options, delimited_records):
+    for record in read_records(source, options, relation_text_records):
         if names != (names := tuple(record.fields)):
             columns = find_columns(names, options, record.source)
             missing = missing_roles(columns, options)
+            columns |= tree_columns(name for name in names if name not in columns.values())
+            tacred = is_tacred(columns) and not options.text_column
             if labelled and not options.relation_column and _is_unlabelled_output(names, columns):
                 raise InputError(
                     f"{record.source}: label and score look like predictions, and there is no relation column; "
@@ -52,22 +61,23 @@ def _rows_and_documents(source: Source, options: ReadOptions, labelled: bool) ->
         if missing and is_document(record):
             yield parse_document(record, options)
         elif missing and not record.error:
-            yield _pair_row(record._replace(error=describe_missing(missing, names, options)), columns)
+            yield _pair_row(record._replace(error=describe_missing(missing, names, options)), columns, tacred)
         else:
-            yield _pair_row(record, columns)
+            yield _pair_row(record, columns, tacred)
 
 
 def _is_unlabelled_output(names: tuple[str, ...], columns: dict[str, str]) -> bool:
     return names[-2:] == ("label", "score") and columns.get("relation") == "label"
 
 
-def _pair_row(record: Record, columns: dict[str, str]) -> Row:
+def _pair_row(record: Record, columns: dict[str, str], tacred: bool) -> Row:
     fields, gold = record.fields, columns.get("relation", "relation")
     renamed = {} if gold == "relation" else {gold: "relation", "relation": free_name("relation", fields)}
     row = Row(record.source, {renamed.get(name, name): value for name, value in fields.items()}, error=record.error)
     if not row.error:
         try:
-            row.example = read_example({role: fields[name] for role, name in columns.items()})
+            values = {role: fields[name] for role, name in columns.items()}
+            row.example = read_example(from_tacred(values) if tacred else values)
         except ValueError as error:
             row.error = str(error)
     return row

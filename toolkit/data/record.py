@@ -1,5 +1,6 @@
 """One row or JSON object of a file, before its columns have a meaning, and how its values are read."""
 
+import json
 import re
 from typing import Any, NamedTuple
 
@@ -30,6 +31,17 @@ def as_offset(value: Any, what: str) -> int | None:
     if written and not WHOLE_NUMBER.fullmatch(written):
         raise ValueError(f"{what} should be a whole number, not {brief(value)}")
     return int(written.partition(".")[0]) if written else None
+
+
+def as_list(value: Any, what: str) -> list[Any]:
+    """A list, which a table holds as JSON in one cell."""
+    try:
+        parsed = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, list | tuple):
+        raise ValueError(f"{what} should be a list, not {brief(value)}")
+    return list(parsed)
 
 
 def brief(value: Any) -> str:

@@ -8,6 +8,7 @@ from ..errors import InputError
 from .columns import candidates, describe_missing, find_columns, missing_roles
 from .options import ReadOptions
 from .record import Record, brief
+from .semeval import without_markers
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +64,8 @@ def table_records(name: str, header: Cells | None, rows: Iterable[Cells], option
             expected = ", ".join(written[:width])
             error = f"expected {width} columns ({expected}), found {min(len(values), max(filled, width))}"
         cells = zip(names, values, written, strict=False)
-        yield Record(f"{name}:{line}", {key: value for key, value, title in cells if title or value}, error)
+        record = Record(f"{name}:{line}", {key: value for key, value, title in cells if title or value}, error)
+        yield without_markers(record) if not header and not error and "<e1>" in values[3] else record
 
 
 def _width(values: Sequence[str]) -> int:

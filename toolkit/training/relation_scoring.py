@@ -8,6 +8,7 @@ from datasets import Dataset
 
 from ..data.loading import each_row
 from ..modeling.relation_decisions import ranked_labels
+from .official_metrics import official_scores
 from .relation_batches import Pair, pair_of
 from .relation_metric import RelationMetric
 
@@ -21,13 +22,14 @@ class RelationScorer:
     def __call__(
         self, predictions: Sequence[str], all_labels: Sequence[Collection[str]] | None = None
     ) -> dict[str, Any]:
-        return RelationMetric(keep_in_memory=True).compute(
+        scores = RelationMetric(keep_in_memory=True).compute(
             predictions=predictions,
             references=self.references,
             pairs=self.pairs,
             no_relation_label=self.no_relation_label,
             all_labels=all_labels,
         )
+        return scores | official_scores(predictions, self.references)
 
     def of_results(self, results: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         """`results` are a pipeline's."""
