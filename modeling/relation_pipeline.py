@@ -42,6 +42,11 @@ class RelationClassificationPipeline(BatchedPipeline):
                 raise ValueError(f"input {index}: {error}") from None
         return self.run_sorted(pairs, sort_keys(pairs), batch_size, **options)
 
+    def classify(self, pairs: list[Pair]) -> list[dict[str, Any]]:
+        """The label and score of pairs whose spans are already found and checked."""
+        pairs = [(text, head, tail, self._tree(text, tree)) for text, head, tail, tree in pairs]
+        return self.run_sorted(pairs, sort_keys(pairs), self._batch_size, with_mentions=False)
+
     def logits(self, pairs: list[Pair]) -> Tensor:
         """`[pairs, labels]`."""
         logits = torch.empty(len(pairs), self.model.config.num_labels)
@@ -52,10 +57,15 @@ class RelationClassificationPipeline(BatchedPipeline):
     def _find_pair(self, row: Any) -> Pair:
         if not isinstance(row, Mapping) or not isinstance(row.get("text"), str) or not {"head", "tail"} <= row.keys():
             raise ValueError('expected {"text": …, "head": …, "tail": …}')
-        text, tokenizer = row["text"], self.tokenizer
-        head, tail = tokenizer.find_pair(text, _name_or_span(text, row["head"]), _name_or_span(text, row["tail"]))
+        text = row["text"]
+        head, tail = _name_or_span(text, row["head"]), _name_or_span(text, row["tail"])
+        if not (_is_span_of(text, head) and _is_span_of(text, tail)):
+            head, tail = self.tokenizer.find_pair(text, head, tail)
+        return text, head, tail, self._tree(text, row.get("tree"))
+
+    def _tree(self, text: str, given: Any) -> Any:
         # A model with a parser of its own would do worse on another's trees.
-        return text, head, tail, tokenizer.trees([text], [row.get("tree")])[0] if tokenizer.needs_given_trees else None
+        return self.tokenizer.trees([text], [given])[0] if self.tokenizer.needs_given_trees else None
 
     def preprocess(self, pairs: list[Pair]) -> Any:
         return encode_pairs(self.tokenizer, pairs)
@@ -63,10 +73,12 @@ class RelationClassificationPipeline(BatchedPipeline):
     def _forward(self, model_inputs: Any) -> Tensor:
         return self.model(**model_inputs, return_dict=True).logits
 
-    def postprocess(self, logits: Tensor, pairs: list[Pair], top_k: int | None = None) -> list[Any]:
+    def postprocess(
+        self, logits: Tensor, pairs: list[Pair], top_k: int | None = None, with_mentions: bool = True
+    ) -> list[Any]:
         results: list[Any] = []
         for (text, head, tail, _), ranked in zip(pairs, ranked_labels(logits, self.model.config, top_k), strict=True):
-            for result in ranked:
+            for result in ranked if with_mentions else ():
                 result["head"], result["tail"] = _mention(text, head), _mention(text, tail)
             results.append(ranked if top_k else ranked[0])
         return results
@@ -86,7 +98,11 @@ def _mention(text: str, span: Span) -> dict[str, Any]:
     return {"text": text[span[0] : span[1]], "start": span[0], "end": span[1]}
 
 
-def _name_or_span(text: str, entity: Any) -> str | Span:
+def _is_span_of(text: str, entity: str | Span) -> bool:
+    return not isinstance(entity, str) and 0 <= entity[0] < entity[1] <= len(text)
+
+
+def _name_or_span(text: str, entity: Any) -> Any:
     if isinstance(entity, str):
         return entity
     if isinstance(entity, tuple | list) and len(entity) == 2:

@@ -1,6 +1,9 @@
 """What the commands that load a model share."""
 
 import argparse
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..data.writing import write_records
@@ -31,6 +34,27 @@ def quiet_libraries() -> None:
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
+
+
+@contextmanager
+def starting_up() -> Iterator[None]:
+    """For imports and loading. What they make lasts, and searching it for garbage costs seconds, at exit too."""
+    gc.disable()
+    try:
+        quiet_libraries()
+        yield
+    finally:
+        if not gc.get_freeze_count():  # a program that calls `main` again must not lose each call's garbage
+            gc.freeze()
+        gc.enable()
+
+
+def run_settings(args: argparse.Namespace, sources: list[str], pipe: Any) -> list[Any]:
+    """What a run must share with the interrupted one that it goes on from, besides its models."""
+    from ..inference.fingerprints import file_stamps
+
+    options = {name: value for name, value in vars(args).items() if name not in ("run", "output", "device", "bf16")}
+    return [options, file_stamps(sources), pipe.device.type]
 
 
 def print_json(record: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from ..errors import InputError
-from .common import FILE_HELP, MODEL_HELP, add_device_argument, add_precision_argument, quiet_libraries
+from .common import FILE_HELP, MODEL_HELP, add_device_argument, add_precision_argument, starting_up
 from .reading import add_read_arguments, read_options
 
 
@@ -25,13 +25,17 @@ def run(args: argparse.Namespace) -> None:
     if args.report is not None:
         _check_report_path(Path(args.report), args.output)
 
-    from ..data.writing import atomic_output, write_records
-    from ..inference.loading import checkpoint_files
-    from ..inference.placement import placed_pipeline
-    from ..report.evaluation_page import evaluation_page
-    from ..training.tasks import task_of
+    with starting_up():
+        from ..inference.processes import rank_and_count
 
-    quiet_libraries()
+        if rank_and_count()[0]:  # under a launcher, rank zero does it all
+            return
+        from ..data.writing import atomic_output, write_records
+        from ..inference.loading import checkpoint_files
+        from ..inference.placement import placed_pipeline
+        from ..report.evaluation_page import evaluation_page
+        from ..training.tasks import task_of
+
     inputs = [args.file, *checkpoint_files(args.model)]
     # Opened first, so that a path that cannot be written costs no prediction.
     with atomic_output(args.report, inputs) if args.report else nullcontext() as report:

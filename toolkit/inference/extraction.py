@@ -2,28 +2,26 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import combinations, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tqdm.auto import tqdm
 
 from ..errors import InputError
-from ..tokenization.sentence_splitting import sentence_spans
+from .jobs import Job, Runner, chunked, with_outcomes
 from .name_list import NameList, read_names
 from .placement import placed_pipeline
+from .sentences import Document, Sentence, sentences_of
 
 logger = logging.getLogger(__name__)
 
 Entity = dict[str, Any]
 _SENTENCES_AT_ONCE = 1024
 _PAIRS_AT_ONCE = 8192
-
-
-class Sentence(NamedTuple):
-    document: str | None
-    start: int
-    text: str
+# More than prose has. A sentence with too many words that fits this is read through a window around each pair.
+_CHARACTERS_IN_WORD = 10
 
 
 class Extractor:
@@ -41,6 +39,11 @@ class Extractor:
         self.classifier = relations
         if isinstance(relations, str | Path):
             self.classifier = placed_pipeline(relations, "relation-classification", device, bf16)
+        if self.classifier.tokenizer.needs_given_trees:
+            raise InputError(
+                "this classifier reads the dependency trees that came with its training data, and raw text has none; "
+                "use one that was trained without trees, or with a parser of its own"
+            )
         self.folding = self.classifier.tokenizer.vocabulary.folding
         self.find_entities = self._entity_finder(entities, device, bf16)
 
@@ -62,41 +65,56 @@ class Extractor:
         """The triples of one text."""
         return list(self.stream([(None, text)]))
 
-    def stream(self, documents: Iterable[tuple[str | None, str]], progress: bool = False) -> Iterator[dict[str, Any]]:
-        """The triples of each `(id, text)`, in order. Offsets refer to the whole text."""
-        candidates = self._candidates(documents, progress)
+    def stream(
+        self, documents: Iterable[Document], progress: bool = False, run: Runner | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """The triples of each `(id, text)`, in order. A text may come in pieces; offsets refer to the whole of it.
+
+        `run` stands in for mapping `facts` over the jobs.
+        """
+        outcomes = with_outcomes(self._chunks(documents), _texts, run or partial(map, self.facts))
+        with tqdm(unit=" sentences", disable=not progress) as bar:
+            for sentences, facts in outcomes:
+                yield from (_triple(sentences[index], *fact) for index, *fact in facts)
+                bar.update(len(sentences))
+
+    def entities(self, documents: Iterable[Document]) -> Iterator[tuple[Sentence, list[Entity]]]:
+        """Each sentence with its entities, whose offsets refer to the sentence."""
+        for sentences in self._chunks(documents):
+            yield from zip(sentences, self.find_entities(_texts(sentences)), strict=True)
+
+    def facts(self, texts: Job) -> list[tuple[int, Entity, Entity, str, float]]:
+        """For each relation in these sentences: the sentence's index, the head, the tail, the label and the score."""
+        facts, candidates = [], self._candidates(texts)
         while chunk := list(islice(candidates, _PAIRS_AT_ONCE)):
-            results = self.classifier([{"text": x.text, "head": head, "tail": tail} for x, head, tail in chunk])
-            for (sentence, head, tail), result in zip(chunk, results, strict=True):
+            results = self.classifier([{"text": texts[at], "head": head, "tail": tail} for at, head, tail in chunk])
+            for (index, head, tail), result in zip(chunk, results, strict=True):
                 for label, score in (result.get("labels") or {result["label"]: result["score"]}).items():
                     if label != self.no_relation_label and score >= self.threshold:
-                        yield _triple(sentence, head, tail, label, score)
+                        facts.append((index, head, tail, label, score))
+        return facts
 
-    def entities(self, documents: Iterable[tuple[str | None, str]]) -> Iterator[tuple[Sentence, list[Entity]]]:
-        """Each sentence with its entities, whose offsets refer to the sentence."""
-        longest = self.classifier.tokenizer.model_max_length
-        splittable = getattr(self.find_entities, "without_inner_stops", str)
-        sentences = (
-            Sentence(name, start, text[start:end])
-            for name, text in documents
-            for start, end in sentence_spans(splittable(text), longest)
-        )
-        while chunk := list(islice(sentences, _SENTENCES_AT_ONCE)):
-            yield from zip(chunk, self.find_entities([sentence.text for sentence in chunk]), strict=True)
+    def _chunks(self, documents: Iterable[Document]) -> Iterator[list[Sentence]]:
+        tokenizer = self.classifier.tokenizer
+        longest = tokenizer.model_max_length * (_CHARACTERS_IN_WORD if tokenizer.by_word else 1)
+        sentences = sentences_of(documents, longest, getattr(self.find_entities, "without_inner_stops", str))
+        return chunked(sentences, _SENTENCES_AT_ONCE, lambda sentence: len(sentence.text))
 
-    def _candidates(
-        self, documents: Iterable[tuple[str | None, str]], progress: bool
-    ) -> Iterator[tuple[Sentence, Entity, Entity]]:
-        for sentence, entities in tqdm(self.entities(documents), unit=" sentences", disable=not progress):
+    def _candidates(self, texts: list[str]) -> Iterator[tuple[int, Entity, Entity]]:
+        for index, entities in enumerate(self.find_entities(texts)):
             for first, second in combinations(entities, 2):
                 if first["text"].translate(self.folding) != second["text"].translate(self.folding):
                     directions = ((first, second), (second, first))
-                    yield from ((sentence, *pair) for pair in directions if self._may_relate(*pair))
+                    yield from ((index, *pair) for pair in directions if self._may_relate(*pair))
 
     def _may_relate(self, head: Entity, tail: Entity) -> bool:
         """Types of another scheme than the classifier's say nothing, so they rule nothing out."""
         types = (head["type"], tail["type"])
         return types in self.related_types or not self.known_types.issuperset(types)
+
+
+def _texts(sentences: list[Sentence]) -> Job:
+    return [sentence.text for sentence in sentences]
 
 
 def _triple(sentence: Sentence, head: Entity, tail: Entity, label: str, score: float) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class NameList:
         folded = {name.strip().translate(folding): kind for name, kind in types.items() if name.strip()}
         if not folded:
             raise InputError("the list of entity names is empty")
+        self.names = dict(types)
         self.matcher, self.types, self.folding = WordMatcher(list(folded)), list(folded.values()), folding
         punctuated = (name.strip() for name in types if len(list(sentence_spans(f"{name} A"))) > 1)
         self.punctuated = re.compile("|".join(re.escape(name.translate(folding)) for name in punctuated))

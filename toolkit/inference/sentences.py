@@ -1,0 +1,50 @@
+"""The sentences of documents, which may come in pieces."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ..tokenization.mention_finding import Span
+from ..tokenization.sentence_splitting import sentence_spans
+
+# An id, and a text or its consecutive pieces.
+Document = tuple[str | None, str | Iterable[str]]
+
+_LONGEST_LINE_HELD = 1 << 18
+
+
+class Sentence(NamedTuple):
+    document: str | None
+    start: int
+    text: str
+
+
+def sentences_of(documents: Iterable[Document], longest: int, splittable: Callable[[str], str]) -> Iterator[Sentence]:
+    """`splittable` gives a text of the same length, without the stops that end no sentence."""
+
+    def spans_of(text: str) -> Iterator[Span]:
+        return sentence_spans(splittable(text), longest)
+
+    for name, content in documents:
+        offset = 0
+        for part in (content,) if isinstance(content, str) else _whole_sentences(content, spans_of):
+            yield from (Sentence(name, offset + start, part[start:end]) for start, end in spans_of(part))
+            offset += len(part)
+
+
+def _whole_sentences(pieces: Iterable[str], spans_of: Callable[[str], Iterator[Span]]) -> Iterator[str]:
+    """The same text, cut only between sentences."""
+    held = ""
+    for piece in pieces:
+        held += piece
+        cut = held.rfind("\n") + 1
+        if not cut and len(held) > _LONGEST_LINE_HELD:
+            cut = _late_sentence_start(held, [start for start, _ in spans_of(held)])
+        yield held[:cut]
+        held = held[cut:]
+    yield held
+
+
+def _late_sentence_start(text: str, starts: list[int]) -> int:
+    """Well before the end, which more text may change, and outside straight quotes, which the splitter counts."""
+    late = [start for start in starts if start > len(text) // 2][:50] or [len(text)]
+    return next((start for start in late if text.count('"', 0, start) % 2 == 0), late[0])
