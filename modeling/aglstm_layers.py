@@ -64,6 +64,7 @@ class GraphLstm(nn.Module):
         self.incoming = nn.Linear(config.hidden_size, 4 * config.hidden_size, bias=False)
         self.outgoing = nn.Linear(config.hidden_size, 4 * config.hidden_size, bias=False)
         self.join = nn.Linear(config.hidden_size, config.hidden_size)
+        self.recurrence = linear_recurrence  # an export puts ONNX's own loop here
 
     def forward(self, states: Tensor, graphs: Tensor) -> Tensor:
         own, incoming, outgoing = (
@@ -72,5 +73,5 @@ class GraphLstm(nn.Module):
         # U(AH) = A(HU), and projecting first does it for all heads in one product.
         gates = own + graphs.transpose(-1, -2) @ incoming + graphs @ outgoing
         input_gate, output_gate, forget_gate, candidate = gates.chunk(4, dim=-1)
-        cells = linear_recurrence(forget_gate.sigmoid(), input_gate.sigmoid() * self.activation(candidate))
+        cells = self.recurrence(forget_gate.sigmoid(), input_gate.sigmoid() * self.activation(candidate))
         return self.join(join_heads(output_gate.sigmoid() * cells.tanh()))

@@ -1,5 +1,6 @@
 """Masked multi-head attention."""
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -25,8 +26,9 @@ def attend(
     query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float, with_weights: bool
 ) -> tuple[Tensor, Tensor | None]:
     """The joined heads, and the weights on request. Without them the fused kernel runs."""
-    # On a CPU, the fused kernel's backward pass is several times slower than the plain products.
-    if with_weights or (query.requires_grad and query.is_cpu):
+    # On a CPU, the fused kernel's backward pass is several times slower than the plain products. An export would spell
+    # the kernel out, with more steps than these.
+    if with_weights or (query.requires_grad and query.is_cpu) or torch.compiler.is_exporting():
         weights = attention_weights(query, key, mask, scale)
         return join_heads(weights @ value), weights
     size = value.shape[-1]

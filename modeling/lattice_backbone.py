@@ -49,7 +49,7 @@ class Backbone(nn.Module):
                 f"a text has {piece_ids.shape[1]} word pieces, and the backbone reads {self.max_pieces}: "
                 "lower the tokenizer's model_max_length (--max_seq_length)"
             )
-        rows, first_pieces = torch.arange(len(piece_ids), device=piece_ids.device), piece_spans[..., 0]
+        rows, first_pieces = torch.arange(piece_ids.shape[0], device=piece_ids.device), piece_spans[..., 0]
         if entity_positions is None:
             return _take(self._encode(self._embed(piece_ids), piece_ids >= 0), rows, first_pieces), None
         opens = first_pieces.gather(1, entity_positions[..., 0])
@@ -81,11 +81,11 @@ class Backbone(nn.Module):
         The markers of all its pairs follow the text, with their entities' positions. They see the text and their own
         pair, and nothing else sees them, so no pair changes another's result.
         """
-        index, length = torch.arange(len(piece_ids), device=edges.device), piece_ids.shape[1]
+        index, length = torch.arange(piece_ids.shape[0], device=edges.device), piece_ids.shape[1]
         is_new = starts_of_runs(piece_ids)
         slots = (index - is_new.nonzero()[:, 0][is_new.cumsum(0) - 1]) % _PAIRS_IN_A_PASS
         passes, piece_ids = (slots == 0).cumsum(0) - 1, piece_ids[slots == 0]
-        count, pairs = piece_ids.shape[0], int(slots.max()) + 1
+        count, pairs = piece_ids.shape[0], slots.max().item() + 1
         marker_columns = torch.arange(MARKERS * pairs, device=edges.device)
         places = length + MARKERS * slots[:, None] + torch.arange(MARKERS, device=edges.device)
         positions = torch.arange(length + MARKERS * pairs, device=edges.device).clamp(max=length).repeat(count, 1)

@@ -61,16 +61,7 @@ class LatticePreTrainedModel(PreTrainedModel):
         if remote and not options.get("_from_auto"):
             return
         self.tokenizer = AutoTokenizer.from_pretrained(name, config=self.config, trust_remote_code=remote, **hub)
-        if self.config.encoder_config is not None and self.tokenizer.word_pieces is None:
-            raise OSError(f"{name}: the backbone's tokenizer, backbone_tokenizer.json, is missing")
-        if getattr(self.config, "tree_source", None) != self.tokenizer.tree_source:
-            raise OSError(f"{name}: config.json and tokenizer_config.json name different sources of trees")
-        if not self._tokenizer_fits() and not options.get("ignore_mismatched_sizes"):
-            raise OSError(f"{name}: the lexicon belongs to another model: its size differs from the embeddings'")
-
-    def _tokenizer_fits(self) -> bool:
-        sizes = (self.tokenizer.vocab_size, self.tokenizer.word_vocab_size)
-        return sizes == (self.config.vocab_size, self.config.word_vocab_size)
+        check_tokenizer(name, self.config, self.tokenizer, any_size=bool(options.get("ignore_mismatched_sizes")))
 
     def save_pretrained(self, save_directory: Any, is_main_process: bool = True, **kwargs: Any) -> None:
         push = kwargs.pop("push_to_hub", False)
@@ -78,7 +69,7 @@ class LatticePreTrainedModel(PreTrainedModel):
         super().save_pretrained(save_directory, is_main_process, **kwargs)
         if not self.should_save_on_this_rank(is_main_process):
             return
-        if self.tokenizer is not None and not self._tokenizer_fits():
+        if self.tokenizer is not None and not _sizes_fit(self.config, self.tokenizer):
             warnings.warn("the embeddings were resized, so save a tokenizer that fits them too", stacklevel=2)
         # A tokenizer that the caller has already saved there may have settings of their own.
         elif self.tokenizer is not None and not self.tokenizer.is_saved_in(save_directory):
@@ -97,6 +88,19 @@ class LatticePreTrainedModel(PreTrainedModel):
         self.config.custom_pipelines = {
             task: {"impl": _reference(self.pipeline_class()), "pt": [self._auto_class]} for task in self.pipeline_tasks
         }
+
+
+def check_tokenizer(name: Any, config: LatticeConfig, tokenizer: Any, any_size: bool = False) -> None:
+    if config.encoder_config is not None and tokenizer.word_pieces is None:
+        raise OSError(f"{name}: the backbone's tokenizer, backbone_tokenizer.json, is missing")
+    if getattr(config, "tree_source", None) != tokenizer.tree_source:
+        raise OSError(f"{name}: config.json and tokenizer_config.json name different sources of trees")
+    if not _sizes_fit(config, tokenizer) and not any_size:
+        raise OSError(f"{name}: the lexicon belongs to another model: its size differs from the embeddings'")
+
+
+def _sizes_fit(config: LatticeConfig, tokenizer: Any) -> bool:
+    return (tokenizer.vocab_size, tokenizer.word_vocab_size) == (config.vocab_size, config.word_vocab_size)
 
 
 def _reference(cls: type) -> str:

@@ -65,6 +65,10 @@ class WordSetEmbeddings(nn.Module):
 
     def forward(self, word_set_ids: Tensor, word_set_weights: Tensor) -> Tensor:
         """Two `[batch, length, 4, k]` to `[batch, length, hidden]`."""
+        return self.norm(self.projection(self.pool(word_set_ids, word_set_weights)))
+
+    def pool(self, word_set_ids: Tensor, word_set_weights: Tensor) -> Tensor:
+        """`[batch, length, 4 * size]`: each set's weighted sum."""
         # Most slots are padding, so only the filled ones are looked up.
         filled = word_set_ids != 0
         sizes = filled.sum(-1).flatten()
@@ -77,4 +81,4 @@ class WordSetEmbeddings(nn.Module):
             per_sample_weights=weights.to(self.words.weight.dtype),
             mode="sum",
         )
-        return self.norm(self.projection(pooled.view(*word_set_ids.shape[:2], -1)))
+        return pooled.view(*word_set_ids.shape[:2], -1)

@@ -11,7 +11,7 @@ from .lan_layers import CrossLatticeAttention, GatedFusion, SelfLatticeLayer
 from .lattice_checkpoint import LatticePreTrainedModel
 from .lattice_crf import Crf
 from .masked_lstm import BiLstm
-from .modeling_lattice import LatticeEncoder, LatticeRelationClassifier
+from .modeling_lattice import LatticeEncoder, LatticeOutput, LatticeRelationClassifier
 from .residual_linear import ResidualLinear
 
 
@@ -86,6 +86,13 @@ class LanForTokenClassification(LatticePreTrainedModel):
 
         return EntityRecognitionPipeline
 
+    def emit(self, encoded: LatticeOutput) -> Tensor:
+        """`[batch, length, tags]`: the scores that the CRF reads."""
+        logits = self.emissions(self.dropout(encoded.last_hidden_state))
+        if encoded.backbone_states is None:
+            return logits
+        return logits + self.backbone_emissions(self.dropout(encoded.backbone_states))
+
     @can_return_tuple
     def forward(
         self,
@@ -101,9 +108,7 @@ class LanForTokenClassification(LatticePreTrainedModel):
     ) -> TaggerOutput:
         lattice, pieces = (input_ids, attention_mask, word_set_ids, word_set_weights), (piece_ids, piece_spans)
         encoded = self.model(*lattice, None, output_attentions, output_hidden_states, *pieces, return_dict=True)
-        logits, mask = self.emissions(self.dropout(encoded.last_hidden_state)), attention_mask.bool()
-        if encoded.backbone_states is not None:
-            logits = logits + self.backbone_emissions(self.dropout(encoded.backbone_states))
+        logits, mask = self.emit(encoded), attention_mask.bool()
         return TaggerOutput(
             loss=None if labels is None else -self.crf.log_likelihood(logits, labels, mask).mean(),
             logits=logits,

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from ..errors import InputError
 
 # Each is a module of this package with a docstring, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("train", "predict", "evaluate", "extract", "convert", "push", "demo")
+COMMANDS = ("train", "predict", "evaluate", "extract", "convert", "export", "push", "demo")
 
 
 def build_parser() -> argparse.ArgumentParser:

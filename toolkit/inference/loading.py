@@ -1,5 +1,6 @@
 """Open a checkpoint with this package's own code, whichever task it is for."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ from transformers import PreTrainedConfig
 
 from ..data.hub_datasets import is_hub_id
 from ..errors import InputError
+from ..export.extra import TO_RUN, require
+from ..export.folder import EXPORT_FILES, is_export
 from ..ready_models import READY_MODELS, resolve_model
 from ..registration import TASK_MODELS
 from ..tokenization.lattice_vocabulary import VOCABULARY_FILE
@@ -20,6 +23,19 @@ TASK_NAMES = {"relation-classification": "a relation classifier", "entity-recogn
 def load_model(name: str | Path, task: str | None = None) -> Any:
     """The model of a folder, a Hub repository or a ready name, with its tokenizer. No code in the checkpoint runs."""
     name = resolve_model(name)
+    if is_export(name):
+        raise InputError(f"{name}: this is an ONNX export, which only predicts; name the checkpoint that it came from")
+    return _load(name, task, lambda model_class: model_class.from_pretrained(name, use_safetensors=True))
+
+
+def _load_export(name: str, task: str | None) -> Any:
+    require(TO_RUN, f"{name}: running an export")
+    from ..export.exported_model import load_exported
+
+    return _load(name, task, lambda model_class: load_exported(Path(name), model_class))
+
+
+def _load(name: str, task: str | None, open_as: Callable[[Any], Any]) -> Any:
     _check_location(name)
     try:
         architectures = PreTrainedConfig.get_config_dict(name)[0].get("architectures") or []
@@ -28,7 +44,7 @@ def load_model(name: str | Path, task: str | None = None) -> Any:
             raise InputError(f"{name}: not a lattice-re relation classifier or tagger")
         if task is not None and task not in model_class.pipeline_tasks:
             raise InputError(f"{name}: this is {TASK_NAMES[model_class.pipeline_tasks[0]]}, not {TASK_NAMES[task]}")
-        model = model_class.from_pretrained(name, use_safetensors=True)
+        model = open_as(model_class)
     except (OSError, ValueError, RuntimeError) as error:
         if isinstance(error, OSError) and not Path(name).exists():
             raise InputError(f"{name}: no such folder, and not readable from the Hub: {error}") from None
@@ -46,14 +62,22 @@ def pipeline_of(model: Any, device: str | torch.device | None = None, **options:
 
 
 def load_pipeline(name: str | Path, task: str | None = None, device: str | None = None) -> Any:
-    """The checkpoint's pipeline, on a GPU if there is one. Unlike `pipeline`, it needs no `trust_remote_code`."""
-    return pipeline_of(load_model(name, task), device)
+    """The checkpoint's pipeline, on a GPU if there is one. Unlike `pipeline`, it needs no `trust_remote_code`.
+
+    An exported folder runs on ONNX Runtime, on the CPU.
+    """
+    name = resolve_model(name)
+    if not is_export(name):
+        return pipeline_of(load_model(name, task), device)
+    if device is not None and str(device).partition(":")[0] != "cpu":
+        raise InputError(f"{name}: an export runs on the CPU; for the device {device}, name its checkpoint")
+    return pipeline_of(_load_export(name, task), "cpu")
 
 
 def checkpoint_files(name: str) -> list[Path]:
     """What loading `name` reads, so that no output replaces it."""
     name = resolve_model(name)
-    return [Path(name, file) for file in MODEL_FILES] if Path(name).is_dir() else [Path(name)]
+    return [Path(name, file) for file in (*MODEL_FILES, *EXPORT_FILES)] if Path(name).is_dir() else [Path(name)]
 
 
 def _check_location(name: str) -> None:
