@@ -118,3 +118,10 @@ def test_a_large_array_on_one_line_reads_wherever_its_characters_fall(encoding, 
     rows = [ROW | {"text": "甲收购乙" + "𠮷" * 5000}] * 8
     path = saved("rows.json", " " * indent + json.dumps(rows, ensure_ascii=False), encoding)
     assert [row["text"] for row in convert(path)] == [row["text"] for row in rows]
+
+
+def test_gb18030_that_is_also_valid_utf8_gets_a_warning(saved, convert):
+    convert(saved("short.csv", "text,head,tail\nA 投石 B,A,B", "gb18030"))
+    assert "should be '投石', pass --encoding gb18030" in convert.messages
+    convert(saved("accent.csv", "text,head,tail\nA café B,A,B"))
+    assert not convert.messages

@@ -9,7 +9,7 @@ from ..tokenization.dependency_trees import Tree
 from .columns import candidates, missing_roles
 from .decoding import Line, line_blocks
 from .options import ReadOptions
-from .record import Record, brief
+from .record import Record, brief, with_columns
 from .tag_schemes import TagError
 from .trees import as_head, tree_of_words, without_spaces
 
@@ -29,9 +29,9 @@ def is_word_line(line: str) -> bool:
 
 
 def is_conllu(opening: Iterable[Line]) -> bool:
-    """A table of ten numbered columns has a header before them."""
-    first = next((line for _, line in opening if line.strip() and not line.startswith("#")), "")
-    return is_word_line(first)
+    """A table of ten numbered columns has a header before them, and that is no `# key = value`."""
+    lines = [line for _, line in opening if "\t" in line or COMMENT.match(line)]
+    return any(map(is_word_line, lines)) and (is_word_line(lines[0]) or "\t" not in lines[0])
 
 
 def read_tokens(block: list[Line]) -> list[Token]:
@@ -89,7 +89,7 @@ def _fields(block: list[Line], options: ReadOptions) -> dict[str, Any]:
         raise ValueError(f"the sentence names no {' or '.join(missing)}; {advice}")
     if all(cells[6] == "_" for token in tokens for cells in token.words):
         return fields
-    return fields | {"tree": tree_of_words(fields["text"], *_words_and_heads(tokens))}
+    return with_columns(fields, {"tree": tree_of_words(fields["text"], *_words_and_heads(tokens))})
 
 
 def _words_and_heads(tokens: list[Token]) -> tuple[list[str], list[int]]:

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import groupby, islice, takewhile
 from os import PathLike
 from pathlib import Path
@@ -27,6 +27,7 @@ ENCODINGS = ["utf_8", "utf_16", "gb18030"]  # much UTF-8 is also valid GB18030, 
 SAMPLE_SIZE = 1 << 16
 OPENING_LENGTH = 4096
 BYTE_ORDER_MARK = "\ufeff"
+CHINESE_READ_AS_UTF8 = re.compile("[\x80-\u07ff]{2,20}|[\u0180-\u07ff]")  # but not a lone accented letter
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # undecodable bytes arrive as these surrogates
 
 
@@ -54,10 +55,13 @@ def decode(stream: IO[bytes], name: str, encoding: str | None = None) -> IO[str]
     """The stream as text with its line ends kept. Read it with `read_piece`, which reports bad bytes."""
     if encoding is None:
         # The threshold is out of reach because rare characters and markup are no evidence against an encoding.
-        matches = from_bytes(_telling_sample(stream), cp_isolation=ENCODINGS, threshold=100)
+        sample = _telling_sample(stream)
+        matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
         encoding = min((match.encoding for match in matches), key=ENCODINGS.index, default=ENCODINGS[0])
         if encoding == "gb18030":
             logger.info("%s: read as GB18030 (--encoding names another)", name)
+        elif encoding == "utf_8":
+            _warn_of_short_chinese(sample, name)
     stream.seek(0)
     try:
         text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
@@ -66,6 +70,15 @@ def decode(stream: IO[bytes], name: str, encoding: str | None = None) -> IO[str]
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{name}: cannot be read as {encoding}: {error}") from None
     return text
+
+
+def _warn_of_short_chinese(sample: bytes, name: str) -> None:
+    """A few common Chinese characters in GB18030 can also be valid UTF-8. Only the user knows which is meant."""
+    if odd := CHINESE_READ_AS_UTF8.search(sample.decode(errors="replace")):
+        with suppress(UnicodeError):
+            sample.decode("gb2312")
+            chinese = odd[0].encode().decode("gb2312")
+            logger.warning("%s: read as UTF-8; if %r should be %r, pass --encoding gb18030", name, odd[0], chinese)
 
 
 def _telling_sample(stream: IO[bytes]) -> bytes:

@@ -32,7 +32,7 @@ def semeval_records(lines: Iterable[Line], name: str) -> Iterator[Record]:
                 yield record
             record = _sentence(source, *sentence.groups()) if sentence else _stray(source, line)
         elif record:
-            record.fields["relation"] = line
+            record.fields["relation"] = line.strip('"')  # a spreadsheet quotes a label for its comma
         else:
             logger.info("%s: skipped above the first sentence: %s", source, brief(line))
     if record:

@@ -10,8 +10,9 @@ from .columns import plain
 from .record import as_list, as_offset, as_text, brief
 
 _ROLE_OF_NAME = {"tree": "tree"} | dict.fromkeys(("stanfordhead", "heads", "dephead", "depheads"), "heads")
-_TREE_START = re.compile(r"\s*[\[(]\s*[\[(](\s*-?[\d.]+\s*,){2}\s*-?[\d.]+\s*[\])]")
-_HEADS_START = re.compile(r"""\s*\[\s*["']?-?\d""")
+_WHOLE = r"""\s*["']?-?\d+(\.0)?["']?\s*"""
+_TREE_START = re.compile(rf"\s*[\[(]\s*[\[(]{_WHOLE},{_WHOLE},{_WHOLE}[\])]")
+_HEADS_START = re.compile(rf"\s*\[{_WHOLE}[,\]]")
 
 
 def tree_columns(names: Iterable[str]) -> dict[str, str]:

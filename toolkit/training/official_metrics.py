@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from ..data.labels import find_no_relation_label
 from .relation_metric import precision_recall_f1
 
 _SEMEVAL_RELATIONS = (
@@ -35,14 +36,19 @@ def semeval_f1(predictions: Sequence[str | None], references: Sequence[str]) -> 
 
 
 def tacred_f1(predictions: Sequence[str | None], references: Sequence[str]) -> float:
-    right = sum(label == gold != "no_relation" for label, gold in zip(predictions, references, strict=True))
-    said = sum(label not in (None, "no_relation") for label in predictions)
-    return precision_recall_f1(right, said, sum(gold != "no_relation" for gold in references))["f1"]
+    real = _real_labels(filter(None, (*predictions, *references)))
+    right = sum(label == gold and gold in real for label, gold in zip(predictions, references, strict=True))
+    said, true = (sum(label in real for label in labels) for labels in (predictions, references))
+    return precision_recall_f1(right, said, true)["f1"]
+
+
+def _real_labels(labels: Iterable[str]) -> set[str]:
+    """Copies of these sets rename the label for no relation, to `other` or `NA`."""
+    return {label for label in set(labels) if not find_no_relation_label([label])}
 
 
 class _Benchmark(NamedTuple):
     relations: set[str]
-    no_relation: set[str]
     f1: Callable[[Sequence[str | None], Sequence[str]], float]
     description: str
 
@@ -50,18 +56,17 @@ class _Benchmark(NamedTuple):
 _BENCHMARKS = (
     _Benchmark(
         set(SEMEVAL_LABELS),
-        {"Other", "other"},
         semeval_f1,
         "SemEval-2010 Task 8's (9+1)-way macro F1: the mean F1 of its relations without Other, where an answer is "
         "right only in the right direction.",
     ),
-    _Benchmark(TACRED_LABELS, {"no_relation"}, tacred_f1, "TACRED's micro F1 over rows, without no_relation."),
+    _Benchmark(TACRED_LABELS, tacred_f1, "TACRED's micro F1 over rows, without no_relation."),
 )
 
 
 def _benchmark_of(labels: Iterable[str]) -> _Benchmark | None:
-    distinct = set(labels)
-    return next((x for x in _BENCHMARKS if (real := distinct - x.no_relation) and real <= x.relations), None)
+    real = _real_labels(labels)
+    return next((benchmark for benchmark in _BENCHMARKS if real and real <= benchmark.relations), None)
 
 
 def official_metric_for(labels: Iterable[str]) -> str | None:
