@@ -49,14 +49,31 @@ class MarkedBert(nn.Module):
     def key(self, pair: Pair) -> Pair:
         return undirected(pair) if self.share_directions else pair
 
+    def encode(self, pairs: list[Pair]) -> dict[str, Tensor]:
+        batch = self.tokenizer([marked(pair) for pair in pairs], padding=True, truncation=True, return_tensors="pt")
+        return {name: batch[name].to(self.bert.device) for name in ("input_ids", "attention_mask")}
+
+    def both_ways(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """`[passes, 2, labels]`."""
+        states = self.bert(input_ids, attention_mask).last_hidden_state
+        positions = (input_ids[:, None] == input_ids.new_tensor(self.read_at)[:, None]).int().argmax(-1)
+        features = states.take_along_dim(positions[..., None], dim=1).flatten(1)
+        return self.classifier(self.dropout(features)).unflatten(1, (2, -1))
+
     def forward(self, pairs: list[Pair]) -> Tensor:
-        passes = list(dict.fromkeys(map(self.key, pairs)))
-        batch = self.tokenizer([marked(pair) for pair in passes], padding=True, truncation=True, return_tensors="pt")
-        states = self.bert(**batch).last_hidden_state
-        positions = (batch["input_ids"][:, None] == torch.tensor(self.read_at)[:, None]).int().argmax(-1)
-        features = states[torch.arange(len(passes))[:, None], positions].flatten(1)
-        both_ways = self.classifier(self.dropout(features)).unflatten(1, (2, -1))
-        return both_ways[[passes.index(self.key(x)) for x in pairs], [int(self.key(x) != x) for x in pairs]].float()
+        keys = [self.key(pair) for pair in pairs]
+        passes = {key: index for index, key in enumerate(dict.fromkeys(keys))}
+        flipped = [int(key != pair) for key, pair in zip(keys, pairs, strict=True)]
+        return self.both_ways(**self.encode(list(passes)))[[passes[key] for key in keys], flipped].float()
+
+
+def train_step(model: MarkedBert, optimizer: Any, pairs: list[Pair], gold: Tensor, bf16: bool = True) -> None:
+    with torch.autocast(model.bert.device.type, torch.bfloat16, enabled=bf16):
+        logits = model(pairs)
+    nn.functional.cross_entropy(logits, gold.to(logits.device)).backward()
+    nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+    optimizer.step()
+    optimizer.zero_grad()
 
 
 @torch.no_grad()
@@ -65,7 +82,7 @@ def predict(model: MarkedBert, rows: Any, labels: list[str]) -> list[str]:
     ordered = sorted(set(pairs), key=lambda pair: (len(pair.text), undirected(pair)))
     best: dict[Pair, int] = {}
     model.eval()
-    with torch.autocast("cpu"):
+    with torch.autocast(model.bert.device.type, torch.bfloat16):
         for start in range(0, len(ordered), 32):
             batch = ordered[start : start + 32]
             best |= dict(zip(batch, model(batch).argmax(-1).tolist(), strict=True))
@@ -85,13 +102,8 @@ def fine_tune(model: MarkedBert, splits: dict[str, Any], labels: list[str], args
         sampler.set_epoch(epoch)
         model.train()
         for batch in torch.tensor(list(sampler)).split(args.batch_size):
-            with torch.autocast("cpu"):
-                logits = model([pairs[index] for index in batch.tolist()])
-            nn.functional.cross_entropy(logits, gold[batch]).backward()
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            optimizer.step()
+            train_step(model, optimizer, [pairs[index] for index in batch.tolist()], gold[batch])
             schedule.step()
-            optimizer.zero_grad()
         scores.append(scorer(predict(model, splits["validation"], labels))["f1"])
         print(f"epoch {epoch + 1}: validation f1 {scores[-1]:.4f}", file=sys.stderr)
         if scores[-1] == max(scores):
@@ -107,6 +119,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--batch_size", type=int, default=32)
     parser.add_argument("--learning_rate", type=float, default=5e-5)
+    parser.add_argument("--device", default="cpu")
     parser.add_argument("--seed", type=int, default=42)
     parser.add_argument("--share_directions", action="store_true", help="First and second markers, one pass a pair.")
     args = parser.parse_args()
@@ -114,7 +127,7 @@ def main() -> None:
     files = dict(named_files(args.dataset_name, args.data_dir))
     splits = {name: lattice_re.load_relations(file) for name, file in files.items()}
     labels = sorted(set(splits["train"]["relation"][:]))
-    model, started = MarkedBert(len(labels), args.share_directions), time.process_time()
+    model, started = MarkedBert(len(labels), args.share_directions).to(args.device), time.process_time()
     report: dict[str, Any] = {"validation_f1_by_epoch": fine_tune(model, splits, labels, args)}
     report["cpu_minutes"] = (time.process_time() - started) / 60
     test, predictions = splits["test"], predict(model, splits["test"], labels)

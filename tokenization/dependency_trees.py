@@ -17,7 +17,7 @@ def check_tree(text: str, words: Any) -> Tree:
     """`words` as a tree of all of `text`. A text of several sentences has a root in each."""
     try:
         tree = tuple((_whole(start), _whole(end), _whole(head)) for start, end, head in words)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ValueError("a tree is a list with [start, end, head] for each word, in whole numbers") from None
     position = 0
     for number, (start, end, head) in enumerate(tree, 1):

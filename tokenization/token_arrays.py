@@ -28,7 +28,7 @@ class TokenArrays:
     ) -> Arrays:
         # The pairs of one sentence share the work. A backbone reads words as they were written.
         keys = [
-            (text, window.tokens, window.starts[0] if window.starts else 0) if self.by_word else window.tokens
+            (text, *window.starts, *window.ends) if self.by_word else window.tokens
             for text, window in zip(texts, windows, strict=True)
         ]
         distinct = dict(zip(keys, zip(texts, windows, strict=True), strict=True))

@@ -16,6 +16,7 @@ from .text_folding import NUMBER, NUMBER_TOKEN, FoldedText
 from .token_arrays import UNKNOWN_ID, TokenArrays, offset_array, tree_array
 from .word_matching import FIRST_WORD
 from .word_pieces import NO_PIECE, PIECES_FILE, WordPieces
+from .word_splitting import split_words
 
 _WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
 
@@ -89,7 +90,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         return dict(self._token_ids)
 
     def add_tokens(self, *args: Any, **kwargs: Any) -> int:
-        raise NotImplementedError("lattice_re.build_tokenizer(texts, base=…) adds new characters or words")
+        raise NotImplementedError("lattice_re.build_tokenizer or build_word_tokenizer, with base=…, adds new tokens")
 
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
         prefix = f"{filename_prefix}-" if filename_prefix else ""
@@ -176,6 +177,10 @@ class LatticeTokenizer(PreTrainedTokenizer):
         for text, pair in zip(texts, pairs, strict=True):
             folded = split[text]
             entities = [token_span(folded, check_span(text, span)) for span in pair]
+            if self.by_word and [(folded.starts[a], folded.ends[b - 1]) for a, b in entities] != [*map(tuple, pair)]:
+                # An entity may be a part of a word.
+                folded = split_words(text, self.vocabulary.folding, (edge for span in pair for edge in span))
+                entities = [token_span(folded, span) for span in pair]
             if max_length is not None and len(folded.tokens) > max_length:
                 folded, entities = cut_to_window(folded, entities, max_length)
             windows.append(folded)

@@ -1,7 +1,8 @@
 """Tokens for languages that are written with spaces: one a word."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from .text_folding import NUMBER, NUMBER_PATTERN, FoldedText
 
@@ -19,8 +20,12 @@ _TOKEN = re.compile(
 )
 
 
-def split_words(text: str, table: Mapping[int, int]) -> FoldedText:
-    """Folded as characters are. A hyphen or a stop is a token too, so text that is already tokenised reads the same."""
-    matches = list(_TOKEN.finditer(text.translate(table).replace("’", "'")))
+def split_words(text: str, table: Mapping[int, int], cuts: Iterable[int] = ()) -> FoldedText:
+    """Folded as characters are. No word crosses one of the `cuts`.
+
+    A hyphen or a stop is a token too, so text that is already tokenised reads the same.
+    """
+    text, stretches = text.translate(table).replace("’", "'"), pairwise(sorted({0, *cuts, len(text)}))
+    matches = [match for stretch in stretches for match in _TOKEN.finditer(text, *stretch)]
     tokens = tuple(NUMBER if match["number"] else match[0] for match in matches)
     return FoldedText(tokens, [match.start() for match in matches], [match.end() for match in matches])

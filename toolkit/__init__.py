@@ -23,6 +23,7 @@ _EXPORTS = {
     "training.relation_metric": ("RelationMetric",),
     "training.relation_scoring": ("relation_compute_metrics",),
     "training.vocabulary": ("build_tokenizer",),
+    "training.word_vocabulary": ("build_word_tokenizer",),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -120,5 +120,5 @@ def test_altered_copies_keep_whole_names_and_directions(seed):
     names |= {pair.text[min(pair[1:3])[0] : max(pair.head[1], pair.tail[1])] for pair in pairs}
     copies = altered_copies(pairs, str(seed))
     assert [copy.head <= copy.tail for copy in copies] == [pair.head <= pair.tail for pair in pairs]
-    assert all(copy.text[slice(*span)] in names for copy in copies for span in copy[1:])
+    assert all(copy.text[slice(*span)] in names for copy in copies for span in copy[1:3])
     assert copies != pairs

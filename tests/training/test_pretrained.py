@@ -14,7 +14,7 @@ from lattice_re.data.vector_files import read_vector_file
 from lattice_re.training.argument_parsing import parse_arguments
 from lattice_re.training.backbones import speed_up
 from lattice_re.training.cpu_dropout import CpuDropout
-from lattice_re.training.presets import BERT
+from lattice_re.training.presets import choose_encoder
 
 VECTORS = {
     word: np.random.default_rng(row).normal(size=3).round(3) for row, word in enumerate(["青", "禾", "收", "購"])
@@ -126,11 +126,26 @@ def test_flags_override_a_preset():
     def model_flags(*flags):
         return parse_arguments(["--output_dir", "out", *flags]).model
 
-    assert model_flags("--preset", "large").backbone == BERT
     assert model_flags("--backbone", "other", "--preset", "large").backbone == "other"
     base = model_flags("--preset", "base", "--teacher", "large")
     assert (base.backbone, base.backbone_layers) == ("large", "even")
     assert model_flags("--preset", "small").backbone is None
+
+
+@pytest.mark.parametrize(
+    ("preset", "tokens", "language", "chosen"),
+    [
+        ("large", "characters", "zh", ("google-bert/bert-base-chinese", None, None)),
+        ("base", "words", "en", ("FacebookAI/roberta-base", None, None)),
+        ("large", "words", None, ("google-bert/bert-base-multilingual-cased", None, None)),
+        ("small", "characters", "zh", (None, "google-bert/bert-base-chinese", None)),
+        ("small", "words", "en", (None, None, "google-bert/bert-base-uncased")),
+    ],
+)
+def test_a_preset_takes_an_encoder_for_the_language(preset, tokens, language, chosen):
+    arguments = parse_arguments(["--output_dir", "out", "--preset", preset, "--tokens", tokens])
+    choose_encoder(arguments, language)
+    assert (arguments.model.backbone, arguments.model.char_vectors, arguments.model.word_vectors) == chosen
 
 
 def text_form(header="4 3\n", end="\n"):

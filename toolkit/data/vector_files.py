@@ -14,11 +14,17 @@ from .raw_text import read_lines
 _MAX_WORD_BYTES = 4096
 
 
-def read_vector_file(path: str, wanted: Set[str], folding: Mapping[int, int]) -> dict[str, np.ndarray]:
-    """The vectors of the `wanted` folded words. Of words that fold together, the first, and so commonest, counts."""
+def read_vector_file(
+    path: str, wanted: Set[str], folding: Mapping[int, int], commonest: int = 0
+) -> dict[str, np.ndarray]:
+    """The vectors of the `wanted` folded words and of the file's `commonest` first ones.
+
+    Of words that fold together, the first, and so commonest, counts.
+    """
     vectors: dict[str, np.ndarray] = {}
-    for place, word, numbers in _binary_entries(path) if Path(path).suffix.lower() == ".bin" else _text_entries(path):
-        if (word := fold(word, folding).tokens) in wanted and word not in vectors:
+    entries = _binary_entries(path) if Path(path).suffix.lower() == ".bin" else _text_entries(path)
+    for index, (place, word, numbers) in enumerate(entries):
+        if ((word := fold(word, folding).tokens) in wanted or index < commonest) and word not in vectors:
             try:
                 vectors[word] = np.array(numbers, dtype=np.float32)
             except ValueError as error:

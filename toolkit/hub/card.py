@@ -12,6 +12,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ..data.named import NAMED_DATASETS
 from ..training.models import settable_fields
+from ..training.word_vocabulary import language_of
 from .credits import pretrained_parts
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ _LOCAL_MODEL = 'model="."'
 # A recipe in a card holds numbers, switches and only these texts, because any other may be a path or a secret.
 _PUBLIC_TEXTS = (
     "backbone_layers",
+    "tokens",
+    "trees",
     "lr_scheduler_type",
     "optim",
     "eval_strategy",
@@ -57,7 +60,7 @@ def write_card(path: Path, prepared: "Prepared", task: "Task", arguments: "Argum
         if isinstance(value, float)
     ]
     metadata = ModelCardData(
-        language=_language(splits["train"]["text"][:1000]),
+        language=language_of(splits["train"]["text"][:]),
         library_name="transformers",
         tags=["lattice-re", config.model_type, task.pipeline],
         base_model=config.backbone_name,
@@ -77,10 +80,11 @@ def write_card(path: Path, prepared: "Prepared", task: "Task", arguments: "Argum
         dataset=dataset,
         sizes={split: len(rows) for split, rows in splits.items()},
         scores=scores,
-        parts=pretrained_parts(config, arguments, teaching and teaching.teacher.config),
+        parts=pretrained_parts(config, arguments, [x.config for x in teaching.teachers] if teaching else []),
         unlabelled=len(teaching.unlabelled) if teaching else 0,
         vocabulary=model.tokenizer.vocabulary,
         local_model=_LOCAL_MODEL,
+        official_metric=scores["validation"].get("official_metric"),
         recipe=recipe,
         fence="`" * (3 + recipe.count("`")),  # longer than any run of them in a label
     )
@@ -97,11 +101,6 @@ def as_markdown_text(text: str) -> str:
     return re.sub(r"[^\w ,.()/-]|_|^[^\w]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", text)
 
 
-def _language(texts: list[str]) -> str | None:
-    letters = [char for text in texts for char in text if char.isalpha()]
-    return "zh" if 2 * sum("\u3400" <= char <= "\u9fff" for char in letters) > len(letters) else None
-
-
 def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str | None) -> dict[str, Any]:
     recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
     if arguments.model.model_name_or_path:
@@ -111,6 +110,8 @@ def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str
             # A teacher or a data set on the Hub may be a private one.
             public = name in _PRETRAINED and source != arguments.teaching.teacher and arguments.public_names[source]
             recipe[name] = public or f"YOUR_{name.upper()}"
+    if co_teachers := arguments.teaching.co_teachers:
+        recipe["co_teachers"] = [f"YOUR_TEACHER_{number}" for number, _ in enumerate(co_teachers, 2)]
     if dataset_name:
         recipe["dataset_name"] = dataset_name
     for group in (arguments.model, arguments.data, arguments.teaching, arguments.run):

@@ -1,27 +1,39 @@
 """The pretrained parts of a model, as its card names them. A local path is never named."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from ..training.presets import BERT
+from ..tokenization.dependency_trees import comes_with_data
+from ..training.presets import ENCODERS
 
 if TYPE_CHECKING:
     from ..training.arguments import Arguments
 
-_LICENCES = {BERT: "Apache-2.0", "google-bert/bert-base-uncased": "Apache-2.0", "zh_core_web_md": "MIT"}
+_LICENCES = {
+    **dict.fromkeys([ENCODERS["zh"], ENCODERS[None], "google-bert/bert-base-uncased"], "Apache-2.0"),
+    **dict.fromkeys([ENCODERS["en"], "zh_core_web_md", "en_core_web_sm", "en_core_web_md", "en_core_web_lg"], "MIT"),
+}
 
 
-def pretrained_parts(config: Any, arguments: "Arguments", teacher: Any) -> list[tuple[str, str]]:
-    """Each part's role and its credit. `teacher` is the teacher's config, or None."""
+def pretrained_parts(config: Any, arguments: "Arguments", teachers: list[Any]) -> list[tuple[str, str]]:
+    """Each part's role and its credit. `teachers` are their configs."""
     parts = []
     if config.encoder_config is not None:
         parts.append(("Backbone", _credit(config.backbone_name)))
     for role, source in (("Character", arguments.model.char_vectors), ("Word", arguments.model.word_vectors)):
         if source is not None:
             parts.append((f"{role} vectors", _credit(arguments.public_names[source])))
-    if teacher is not None:
-        backbone = f" on {_credit(teacher.backbone_name)}" if teacher.encoder_config else ""
-        parts.append(("Teacher", f"a lattice-re {teacher.model_type.upper()}{backbone}"))
+    if source := getattr(config, "tree_source", None):
+        parser = source.partition(":")[2] or "the data's own"
+        parts.append(("Dependency trees", parser if comes_with_data(source) else _credit(source)))
+    for credit, count in Counter(map(_teacher_credit, teachers)).items():
+        parts.append(("Teacher" if count == 1 else f"{count} teachers, each", credit))
     return parts
+
+
+def _teacher_credit(teacher: Any) -> str:
+    backbone = f" on {_credit(teacher.backbone_name)}" if teacher.encoder_config else ""
+    return f"a lattice-re {teacher.model_type.upper()}{backbone}"
 
 
 def _credit(name: str | None) -> str:

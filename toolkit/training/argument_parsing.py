@@ -72,6 +72,7 @@ def _under_preset(values: dict[str, Any], argv: list[str], parser: HfArgumentPar
 def _check_combinations(given: dict[str, Any]) -> None:
     """A flag that would do nothing is a mistake."""
     needs = {field.name: "teacher" for field in fields(TeacherArguments)} | {"backbone_layers": "backbone"}
+    needs["max_vector_words"] = "word_vectors"
     for name, needed in needs.items():
         if given.get(name) and not given.get(needed):
             raise InputError(f"--{name} needs --{needed}")
@@ -92,7 +93,8 @@ def _check_ranges(values: dict[str, Any]) -> None:
         if values[name] is not None and values[name] < 1:
             raise InputError(f"--{name} must be at least 1, not {values[name]}")
     amounts = ("num_train_epochs", "per_device_train_batch_size", "max_negative_ratio", "augment", "match_states")
-    for name in (*amounts, "learning_rate", "backbone_learning_rate", "frozen_layers", "seed"):
+    rates = ("learning_rate", "backbone_learning_rate", "layer_decay", "adversarial")
+    for name in (*amounts, *rates, "frozen_layers", "max_vector_words", "seed"):
         if (values[name] or 0) < 0:
             raise InputError(f"--{name} cannot be negative")
     if not 0 <= values["swap_mentions"] <= 1:

@@ -20,6 +20,10 @@ class ModelArguments:
     model_type: str | None = HfArg(default=None, help="lan (the default) or aglstm.")
     model_name_or_path: str | None = HfArg(default=None, help="A checkpoint to go on from.")
     config_overrides: str | None = HfArg(default=None, help="Config fields, as in hidden_size=64,dropout=0.2.")
+    tokens: str | None = HfArg(
+        default=None, help="By default, words for text with spaces.", metadata={"choices": ["characters", "words"]}
+    )
+    trees: str | None = HfArg(default=None, help="For AGLSTM: a spaCy model that parses, or data, or data:PARSER.")
     lexicon: str | None = HfArg(default=None, help="A word list or jieba user dictionary. By default, jieba's own.")
     word_classes: bool | None = HfArg(default=None, help="Rare words share embeddings by class. On for taggers.")
     min_word_count: int | None = HfArg(default=None, help="Occurrences that earn a word its own embedding.")
@@ -27,13 +31,15 @@ class ModelArguments:
     backbone: str | None = HfArg(default=None, help="An encoder such as BERT, or a checkpoint that has one.")
     backbone_layers: str | None = HfArg(default=None, help="Keep half, even, the first N, or a list: 1,3,5.")
     char_vectors: str | None = HfArg(default=None, help="A word2vec or GloVe file, a spaCy model or an encoder.")
-    word_vectors: str | None = HfArg(default=None, help="The same, for the lexicon's words.")
+    word_vectors: str | None = HfArg(default=None, help="The same, for the lexicon's words or for word tokens.")
+    max_vector_words: int = HfArg(default=100_000, help="The vectors' first entries that become word tokens too.")
     tie_inverse_labels: bool = HfArg(default=True, help="Score both directions together, if labels come in pairs.")
 
 
 @dataclass
 class TeacherArguments:
     teacher: str | None = HfArg(default=None, help="A classifier with the same labels, to learn from.")
+    co_teachers: list[str] | None = HfArg(default=None, help="More teachers. The logits of all are averaged.")
     augment: int = HfArg(default=3, help="Altered copies of each training pair for the teacher to label.")
     unlabelled_text: str | None = HfArg(default=None, help="Raw text, in which known names make pairs to label.")
     unlabelled_file: str | None = HfArg(default=None, help="Pairs to label, in any readable format.")
@@ -44,8 +50,8 @@ class TeacherArguments:
 
 @dataclass
 class DataArguments(ReadOptions):
-    dataset_name: str | None = HfArg(default=None, help="finre, sanwen, sample, or a data set on the Hub.")
-    data_dir: str | None = HfArg(default=None, help="A local copy of finre or sanwen.")
+    dataset_name: str | None = HfArg(default=None, help="finre, sanwen, semeval, sample, or a data set on the Hub.")
+    data_dir: str | None = HfArg(default=None, help="A local copy of finre, sanwen or semeval.")
     train_file: str | None = HfArg(default=None, help="Training data, in any readable format.")
     validation_file: str | None = HfArg(default=None, help="By default, a part of the training data is split off.")
     test_file: str | None = HfArg(default=None, help="The data for --do_predict, with or without labels.")
@@ -71,6 +77,8 @@ class RunArguments(TrainingArguments):
     learning_rate: float | None = HfArg(default=None, help="The peak learning rate: 3e-3, or 5e-4 above a backbone.")
     backbone_learning_rate: float = HfArg(default=5e-5, help="The backbone's own peak learning rate.")
     frozen_layers: int = HfArg(default=0, help="The backbone's first layers that do not train, which saves time.")
+    layer_decay: float = HfArg(default=1.0, help="Each backbone layer's learning rate, as a share of the next one's.")
+    adversarial: float = HfArg(default=0.0, help="Learn each batch again with its embeddings pushed by this share.")
     warmup_steps: float = HfArg(default=0.05, help="Steps of warm-up or, below 1, their share.")
     weight_decay: float = HfArg(default=0.01, help="AdamW's weight decay.")
     bf16: bool | None = HfArg(default=None, help="Train in bfloat16. By default, where it is faster.")
@@ -80,7 +88,7 @@ class RunArguments(TrainingArguments):
     save_steps: float = HfArg(default=500, help="Steps between saves, under --save_strategy steps.")
     save_strategy: SaveStrategy | str | None = HfArg(default=None, help="When to save. By default, at each validation.")
     save_total_limit: int | None = HfArg(default=None, help="Checkpoints to keep. By default, none outlives the run.")
-    metric_for_best_model: str | None = HfArg(default="f1", help="The validation metric that picks the model to keep.")
+    metric_for_best_model: str | None = HfArg(default=None, help="What picks the model to keep: official_f1, else f1.")
     use_cpu: bool = HfArg(default=False, help="Stay on the CPU although there is a GPU.")
     disable_tqdm: bool = HfArg(default=False, help="Draw no progress bar.")
     load_best_model_at_end: bool | None = HfArg(default=None, help="Keep the best checkpoint, not the last (true).")
@@ -97,7 +105,7 @@ class RunArguments(TrainingArguments):
         if self.save_strategy is None or (self.save_strategy == "no" and self.load_best_model_at_end):
             self.save_strategy = self.eval_strategy if validates else "epoch"
             self.save_steps = self.eval_steps or self.logging_steps
-        self.metric_for_best_model = str(self.metric_for_best_model).removeprefix("eval_") if validates else None
+        self.metric_for_best_model = (self.metric_for_best_model or "f1").removeprefix("eval_") if validates else None
         self.remove_unused_columns = False  # the collators read the text
         on_gpu = torch.cuda.is_available() and not self.use_cpu
         if self.bf16 is None:

@@ -134,9 +134,10 @@ def freeze(model: Any, layers: int) -> None:
 
     With `layers`, keep also all that comes before the next layer, so that the backward pass stops there.
     """
+    if model.config.freeze_token_vectors or model.model.backbone:
+        model.get_input_embeddings().requires_grad_(False)
     if (backbone := model.model.backbone) is None:
         return
-    backbone.encoder.get_input_embeddings().requires_grad_(False)
     for name, module in backbone.named_modules():
         layer = _LAYER.search(f"{name}.")
         if int(layer[2]) < layers if layer else layers and ("embeddings" in name or name == "markers"):
@@ -145,9 +146,16 @@ def freeze(model: Any, layers: int) -> None:
                 module.p = 0.0
 
 
-def learns_slowly(parameter_name: str) -> bool:
-    """Whether `--backbone_learning_rate` applies: to the encoder, and to the residual path from it."""
-    return "backbone.encoder." in parameter_name or "backbone_" in parameter_name
+def layers_above(model: Any) -> dict[nn.Parameter, int]:
+    """The parameters that `--backbone_learning_rate` applies to, each with the number of layers after it."""
+    above = {}
+    for name, parameter in model.named_parameters():
+        if "backbone.encoder." in name:
+            depth, layer = model.model.backbone.encoder.config.num_hidden_layers, _LAYER.search(name)
+            above[parameter] = depth - 1 - int(layer[2]) if layer else depth if "embeddings" in name else 0
+        elif "backbone_" in name:
+            above[parameter] = 0
+    return above
 
 
 def speed_up(model: Any, arguments: Arguments) -> None:

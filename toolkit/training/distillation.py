@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+from tqdm.auto import tqdm
 
 from ..errors import InputError
 from ..inference.loading import pipeline_of
@@ -31,13 +32,15 @@ class Distillation:
     """`pairs` are the labelled ones, and then those that only the teacher labels."""
 
     def __init__(self, teaching: Teaching, labelled: list[Pair], student: Any, arguments: Arguments) -> None:
-        teacher, flags, run = teaching.teacher, arguments.teaching, arguments.run
+        teachers, flags, run = teaching.teachers, arguments.teaching, arguments.run
+        _check_trees(teachers, student, flags.augment or len(teaching.unlabelled))
         self.config, self.state_weight = student.config, flags.match_states
-        self.same_width = teacher.config.backbone_size == student.config.backbone_size != 0
-        columns = _label_columns(teacher.config, student.config)
-        # Both must read the same window of a long text.
-        teacher.tokenizer.model_max_length = longest = student.tokenizer.model_max_length
-        speed_up(teacher, arguments)
+        self.same_width = teachers[0].config.backbone_size == student.config.backbone_size != 0
+        if self.state_weight and teachers[0].tokenizer.by_word != student.tokenizer.by_word:
+            logger.warning("the teacher has other tokens than the student, so its hidden states are not matched")
+            self.state_weight = 0
+        columns = [_label_columns(teacher.config, student.config) for teacher in teachers]
+        longest = student.tokenizer.model_max_length
 
         sources = [pair for pair in labelled if not teaching.held_out.repeats(pair.text)]
         copies = [altered_copies(sources, f"{DRAW_SEED} {turn}") for turn in range(flags.augment)]
@@ -45,13 +48,22 @@ class Distillation:
         self.pairs = [pair for group in groups for pair in group]
         counts = (f"{count:,}" for count in (len(labelled), len(groups[1]), sum(map(len, groups[2:]))))
         logger.info("the teacher labels %s training pairs, %s unlabelled and %s altered ones", *counts)
-        pipe = pipeline_of(teacher.to(run.device), run.device)
-        with run.main_process_first() if flags.teacher_cache else nullcontext():
-            self.outputs = TeacherOutputs(pipe, labelled, flags.teacher_cache)
-            results = [self.outputs(group) for group in groups if group]
-        teacher.cpu()
-        self.logits = torch.cat([result["logits"] for result in results])[:, columns]
-        self.states = [(result["states"], *span) for result in results for span in result["spans"].tolist()]
+        self.logits, self.states = torch.zeros(len(self.pairs), self.config.num_labels), None
+        for teacher, order in zip(teachers, columns, strict=True):
+            teacher.tokenizer.model_max_length = longest  # all must read the same window of a long text
+            speed_up(teacher, arguments)
+            pipe, with_states = (
+                pipeline_of(teacher.to(run.device), run.device),
+                teacher is teachers[0] and self.state_weight,
+            )
+            with run.main_process_first() if flags.teacher_cache else nullcontext():
+                outputs = TeacherOutputs(pipe, labelled if with_states else None, flags.teacher_cache)
+                results = [outputs(group) for group in tqdm([*filter(None, groups)], "teacher", delay=2, disable=None)]
+            teacher.cpu()
+            self.logits += torch.cat([result["logits"] for result in results])[:, order] / len(teachers)
+            if with_states:
+                self.project = outputs.project
+                self.states = [(result["states"], *span) for result in results for span in result["spans"].tolist()]
 
     def unrelated(self) -> list[bool]:
         """For each pair, whether the teacher sees no relation."""
@@ -60,7 +72,7 @@ class Distillation:
 
     def collator(self, plain: Collator) -> Collator:
         # Not a method, since a loader's workers would then each get a copy of the teacher.
-        return partial(_collate, plain, self.logits, self.states if self.state_weight else None)
+        return partial(_collate, plain, self.logits, self.states)
 
     def loss(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
         gold, taught, taught_states = (
@@ -78,7 +90,7 @@ class Distillation:
         loss = (_TEMPERATURE**2 * losses + gold_losses(logits, gold, self.config.is_multi_label) * gold.any(1)).mean()
         if taught_states is None:
             return loss
-        states = self.outputs.project(token_states(output)) if self.same_width else output.hidden_states[-1]
+        states = self.project(token_states(output)) if self.same_width else output.hidden_states[-1]
         size, mask = min(states.shape[-1], taught_states.shape[-1]), batch["attention_mask"]
         errors = (states[..., :size].float() - taught_states[..., :size]).square().mean(-1)
         return loss + self.state_weight * (errors * mask).sum() / mask.sum()
@@ -90,6 +102,15 @@ def _collate(plain: Collator, logits: Tensor, states: list | None, positions: Se
         rows = [kept[start:end] for kept, start, end in map(states.__getitem__, positions)]
         batch["teacher_states"] = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
     return batch
+
+
+def _check_trees(teachers: list[Any], student: Any, extra_pairs: int) -> None:
+    if any(teacher.tokenizer.tree_source not in (None, student.tokenizer.tree_source) for teacher in teachers):
+        raise InputError("a teacher that reads dependency trees needs a student with the same --trees")
+    if student.tokenizer.needs_given_trees and extra_pairs:
+        raise InputError(
+            "altered and unlabelled pairs have no trees: name a spaCy model in --trees, or pass --augment 0"
+        )
 
 
 def _fits(pair: Pair, longest: int) -> bool:

@@ -53,9 +53,13 @@ def fit(
     defaults = WITH_BACKBONE if model.model.backbone else FROM_SCRATCH
     run.per_device_train_batch_size = run.per_device_train_batch_size or min(task.batch_size, defaults.batch_size)
     run.learning_rate = defaults.learning_rate if run.learning_rate is None else run.learning_rate
-    for name in ("frozen_layers", "backbone_learning_rate"):
+    for name in ("frozen_layers", "backbone_learning_rate", "layer_decay"):
         if name in arguments.given and not model.model.backbone:
             raise InputError(f"--{name} needs a backbone")
+    if run.metric_for_best_model and "metric_for_best_model" not in arguments.given:
+        run.metric_for_best_model = task.best_metric(model.config)
+    if run.metric_for_best_model not in (None, *task.metrics, task.best_metric(model.config)):
+        raise InputError(f"--metric_for_best_model takes one of {', '.join(task.metrics)}")
     freeze(model, run.frozen_layers)
     speed_up(model, arguments)
     seed = run.seed if run.data_seed is None else run.data_seed
@@ -117,7 +121,7 @@ def _fingerprint(arguments: Arguments, prepared: Prepared) -> str:
         for row in each_row(splits[split].remove_columns("source")):
             digest.update(ascii(row).encode())
     if teaching := prepared.teaching:
-        digest.update(weights_digest(teaching.teacher) + ascii(teaching.unlabelled).encode())
+        digest.update(b"".join(map(weights_digest, teaching.teachers)) + ascii(teaching.unlabelled).encode())
     return digest.hexdigest()
 
 

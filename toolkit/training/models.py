@@ -22,8 +22,9 @@ _TAGGER_DEFAULTS = {
     "label_smoothing": 0.0,
 }
 _BACKBONE_DEFAULTS = {"embedding_dropout": 0.1, "char_dropout": 0.0, "label_smoothing": 0.0}
+_WORD_DEFAULTS = {"use_lattice": False}
 _FROM_DATA = ("vocab_size", "word_vocab_size", "no_relation_label", "related_types", "inverse_labels")
-_FROM_RUN = ("format_version", "encoder_config", "backbone_name", "temperature", "label_threshold")
+_FROM_RUN = ("format_version", "encoder_config", "backbone_name", "temperature", "label_threshold", "tree_source")
 _PROBLEM_TYPES = ("single_label_classification", "multi_label_classification")
 
 
@@ -36,6 +37,12 @@ def create_model(
         raise InputError(f"model type {model_type!r} does not do {task}; choose from {', '.join(classes)}")
     if config.get("encoder_config"):
         config = _BACKBONE_DEFAULTS | config
+    if tokenizer.by_word:
+        if config.get("use_lattice"):
+            raise InputError("use_lattice needs --tokens characters: words have no lattice")
+        config = _WORD_DEFAULTS | config
+    if tokenizer.tree_source is not None and (model_type != "aglstm" or not config.get("use_graphs", True)):
+        raise InputError("only AGLSTM's graphs read dependency trees: --trees needs --model_type aglstm and use_graphs")
     if task == "entity-recognition":
         if config.get("problem_type") == _PROBLEM_TYPES[1]:
             raise InputError("a tagger gives each character one tag, so it cannot be multi-label")
@@ -44,16 +51,14 @@ def create_model(
     if model.config.is_multi_label:
         # From even odds on every label, the first epochs would go on learning that nearly all are absent.
         torch.nn.init.constant_(model.relation_head.classifier.bias, -math.log(max(model.config.num_labels - 1, 1)))
-    model.tokenizer = tokenizer
-    return model
+    return _with_tokenizer(model, tokenizer)
 
 
 def grow_model(base: Any, tokenizer: Any, labels: Iterable[str], **config: Any) -> Any:
     """A copy of `base` with rows for new characters and words. Labels that it already has keep their weights."""
     settings = copy.deepcopy(base.config)
     settings.update(_sizes(tokenizer, labels) | {"format_version": FORMAT_VERSION, "temperature": 1.0} | config)
-    model = type(base)(settings)
-    model.tokenizer = tokenizer
+    model = _with_tokenizer(type(base)(settings), tokenizer)
     kept = [label for label in settings.label2id if label in base.config.label2id]
     old_rows, new_rows = ([ids[label] for label in kept] for ids in (base.config.label2id, settings.label2id))
     weights = model.state_dict()
@@ -108,9 +113,17 @@ def parse_overrides(model_type: str, overrides: str | None) -> dict[str, Any]:
     return parsed
 
 
+def _with_tokenizer(model: Any, tokenizer: Any) -> Any:
+    model.tokenizer = tokenizer
+    if backbone := model.model.backbone:
+        tokenizer.max_pieces = backbone.max_pieces
+    return model
+
+
 def _sizes(tokenizer: Any, labels: Iterable[str]) -> dict[str, Any]:
     id2label = dict(enumerate(dict.fromkeys(labels)))
-    return {
+    trees = {} if tokenizer.tree_source is None else {"tree_source": tokenizer.tree_source}
+    return trees | {
         "vocab_size": tokenizer.vocab_size,
         "word_vocab_size": tokenizer.word_vocab_size,
         "id2label": id2label,

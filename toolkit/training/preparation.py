@@ -1,5 +1,6 @@
 """Everything before the first step: read and check the data, and make the model."""
 
+import logging
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +12,14 @@ from ..errors import InputError
 from ..modeling.configuration_lattice import REGULARISERS
 from .arguments import Arguments, ModelArguments
 from .models import parse_overrides
+from .presets import choose_encoder, chooses_char_vectors
 from .splits import arrange_splits, describe_splits, limit_splits
 from .starting_model import starting_model
 from .task import Task
 from .teaching import Teaching, prepare_teaching
+from .word_vocabulary import is_written_with_spaces, language_of
+
+logger = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
@@ -66,13 +71,31 @@ def prepare(task: Task, sources: dict[str, str | Path], arguments: Arguments, ba
         # From the whole training file, so that a rare label which the split moved to validation is still known.
         config = task.label_config(read["train"], arguments, base.config if base else None) | overrides
         texts = splits["train"]["text"][:] + [pair.text for pair in (teaching.unlabelled if teaching else ())]
+        _choose_tokens(task, arguments, texts, base)
+        if settings.trees is None and read["train"][0].get("tree"):
+            logger.info("the data has dependency trees; --model_type aglstm --trees data would use them")
         model = starting_model(task, settings, texts, config, base)
     else:
         splits.pop("train", None)
-    readers = [model, teaching.teacher] if teaching else [model]
+    readers = [model, *teaching.teachers] if teaching else [model]
     model.tokenizer.model_max_length = _max_length(settings.max_seq_length, model.tokenizer.model_max_length, readers)
     splits = {name: task.scored_dataset(task.to_rows(rows), model, data) for name, rows in splits.items()}
     return Prepared(model, splits, test_rows[: data.max_predict_samples], teaching)
+
+
+def _choose_tokens(task: Task, arguments: Arguments, texts: list[str], base: Any) -> None:
+    settings = arguments.model
+    if base is not None:
+        tokens = "words" if base.tokenizer.by_word else "characters"
+        if settings.tokens not in (None, tokens) or (settings.trees and base.tokenizer.tree_source is None):
+            raise InputError(f"--tokens and --trees cannot change what {settings.model_name_or_path} reads")
+        settings.tokens, settings.trees = tokens, settings.trees or base.tokenizer.tree_source
+    elif settings.tokens is None:
+        for_characters = settings.lexicon or settings.word_classes or chooses_char_vectors(settings)
+        spaced = task.words_by_default and not for_characters and is_written_with_spaces(texts)
+        settings.tokens = "words" if spaced else "characters"
+    logger.info("the tokens are %s", settings.tokens)
+    choose_encoder(arguments, language_of(texts))
 
 
 def _max_length(asked: int | None, longest: int, readers: list[Any]) -> int:

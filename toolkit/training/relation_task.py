@@ -15,6 +15,7 @@ from ..data.reading import read_rows
 from ..inference.row_checks import readable_by
 from .calibration import calibrate
 from .distillation import Distillation
+from .official_metrics import official_metric_for
 from .relation_batches import PairCollator, gold_labels, tree_of, undirected
 from .relation_labels import ModelLabels, relation_label_config
 from .relation_metric import DEFINITION
@@ -33,6 +34,7 @@ class RelationTask(Task):
     flag = "re"
     foreign_flags = ("swap_mentions",)
     pipeline = "relation-classification"
+    words_by_default = True
     metric_definition = DEFINITION
     metrics = (*Task.metrics, "strict_f1", "macro_f1", "accuracy")
 
@@ -64,6 +66,9 @@ class RelationTask(Task):
 
     def labelled(self, rows: Dataset) -> Dataset:
         return rows.select([index for index, label in enumerate(rows["relation"][:]) if label is not None])
+
+    def best_metric(self, config: Any) -> str:
+        return "official_f1" if official_metric_for(config.label2id) else "f1"
 
     def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
         return relation_label_config(rows, arguments.data.no_relation_label, base, arguments.model.tie_inverse_labels)

@@ -77,15 +77,19 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
 
 def _other_inputs(arguments: Arguments) -> list[str | None]:
     model, teaching = arguments.model, arguments.teaching
-    pretrained = (model.backbone, model.char_vectors, model.word_vectors, teaching.teacher)
+    pretrained = (
+        model.backbone,
+        model.char_vectors,
+        model.word_vectors,
+        teaching.teacher,
+        *(teaching.co_teachers or ()),
+    )
     # Only a run that goes on from a checkpoint may replace it.
     configs = [str(Path(name, "config.json")) for name in pretrained if name]
     return [model.model_name_or_path, *pretrained, *configs, teaching.unlabelled_file, teaching.unlabelled_text]
 
 
 def _check_flags_fit(task: Task, arguments: Arguments) -> None:
-    if arguments.run.metric_for_best_model not in (None, *task.metrics):
-        raise InputError(f"--metric_for_best_model takes one of {', '.join(task.metrics)}")
     for name in task.foreign_flags:
         if name in arguments.given:
             raise InputError(f"--{name} does not apply to --task {task.flag}")

@@ -3,41 +3,73 @@
 import logging
 from typing import Any
 
+from ..errors import InputError
+from ..tokenization.dependency_trees import comes_with_data, load_parser
 from .arguments import ModelArguments
 from .backbones import install, keep_layers, load_pretrained
 from .models import create_model, grow_model
-from .pretrained_vectors import start_from_vectors
+from .pretrained_vectors import fill_table, start_from_vectors
 from .task import Task
-from .vocabulary import build_tokenizer
+from .vector_sources import Vectors, read_vectors
+from .vocabulary import build_tokenizer, folding_table
+from .word_vocabulary import build_word_tokenizer, count_words
 
 logger = logging.getLogger(__name__)
 
 
 def starting_model(task: Task, settings: ModelArguments, texts: list[str], config: dict[str, Any], base: Any) -> Any:
     """`base` is the checkpoint to go on from, or None."""
-    word_classes = settings.word_classes
-    if word_classes is None:
-        word_classes = bool(base.tokenizer.vocabulary.classed_words) if base else task.word_classes
+    _check_flags(settings)
     pretrained = load_pretrained(settings.backbone) if settings.backbone else None
-    tokenizer = build_tokenizer(
-        texts,
-        settings.lexicon,
-        min_word_count=settings.min_word_count,
-        word_classes=word_classes,
-        base=base.tokenizer if base else None,
-        word_pieces=pretrained.word_pieces if pretrained else None,
-    )
+    if pretrained is not None:
+        if pretrained.checkpoint and pretrained.checkpoint.tokenizer.by_word != (settings.tokens == "words"):
+            logger.warning("%s was trained with other --tokens", settings.backbone)
+        if settings.backbone_layers:
+            keep_layers(pretrained, settings.backbone_layers)
+        config = config | {"encoder_config": pretrained.config, "backbone_name": pretrained.name}
+    shared: dict[str, Any] = {
+        "min_word_count": settings.min_word_count,
+        "base": base.tokenizer if base else None,
+        "word_pieces": pretrained.word_pieces if pretrained else None,
+        "tree_source": settings.trees,
+    }
+    vectors: Vectors = {}
+    if settings.tokens == "words":
+        if source := settings.word_vectors:
+            vectors = read_vectors(source, count_words(texts).keys(), folding_table(), settings.max_vector_words)
+            # Frozen, so that the words which training lacks stay in line with the others.
+            width = max(map(len, vectors.values()), default=1)
+            config = {"char_embedding_size": width, "freeze_token_vectors": True} | config
+        tokenizer = build_word_tokenizer(texts, vectors, **shared)
+    else:
+        word_classes = settings.word_classes
+        if word_classes is None:
+            word_classes = bool(base.tokenizer.vocabulary.classed_words) if base else task.word_classes
+        tokenizer = build_tokenizer(texts, settings.lexicon, word_classes=word_classes, **shared)
     if base is not None:
         model = grow_model(base, tokenizer, **config)
         if dropped := [label for label in base.config.label2id if label not in model.config.label2id]:
             logger.warning("the data has new labels, so the new head lacks %s", ", ".join(dropped))
         return model
-    if pretrained is not None:
-        if settings.backbone_layers:
-            keep_layers(pretrained, settings.backbone_layers)
-        config = config | {"encoder_config": pretrained.config, "backbone_name": pretrained.name}
     model = create_model(settings.model_type or "lan", tokenizer, task=task.pipeline, **config)
     if pretrained is not None:
         install(pretrained, model)
-    start_from_vectors(model, settings.char_vectors, settings.word_vectors)
+    if not tokenizer.by_word:
+        start_from_vectors(model, settings.char_vectors, settings.word_vectors)
+    elif settings.word_vectors:
+        fill_table(model.get_input_embeddings(), tokenizer.vocabulary.tokens, vectors, settings.word_vectors)
     return model
+
+
+def _check_flags(settings: ModelArguments) -> None:
+    if settings.tokens == "words":
+        for name in ("char_vectors", "lexicon", "word_classes"):
+            if getattr(settings, name):
+                raise InputError(f"--{name} needs --tokens characters, and this text is read in words")
+        if settings.word_vectors and settings.backbone:
+            raise InputError("--word_vectors does not go with --backbone where the tokens are words")
+    if settings.trees is not None and not comes_with_data(settings.trees):
+        try:
+            load_parser(settings.trees)
+        except ValueError as error:
+            raise InputError(f"--trees: {error}") from None

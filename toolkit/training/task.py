@@ -33,6 +33,7 @@ class Task(ABC):
     metrics: tuple[str, ...] = ("f1", "precision", "recall")
     foreign_flags: tuple[str, ...]  # those of the other task
     word_classes = False
+    words_by_default = False  # for text that is written with spaces
     batch_size = 64
 
     @abstractmethod
@@ -60,6 +61,10 @@ class Task(ABC):
     @abstractmethod
     def count_labels(self, rows: Dataset) -> Counter[str]:
         """How often each gold label occurs."""
+
+    def best_metric(self, config: Any) -> str:
+        """What picks the model to keep, unless a flag says."""
+        return "f1"
 
     def labelled(self, rows: Dataset) -> Dataset:
         return rows

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from torch.utils.data import Sampler
 from tqdm.auto import tqdm
 from transformers import PrinterCallback, ProgressCallback, Trainer
 
-from .backbones import learns_slowly
+from .adversarial import step_twice
+from .backbones import layers_above
 from .cpu_dropout import use_cpu_dropout
 from .task import TrainingParts
 from .weight_average import WeightAverage
@@ -46,16 +48,25 @@ class LatticeTrainer(Trainer):
         if self.optimizer is not None:
             return self.optimizer
         optimizer = super().create_optimizer(model)
-        slow = {id(parameter) for name, parameter in self.model.named_parameters() if learns_slowly(name)}
+        above = layers_above(self.model)
         for group in list(optimizer.param_groups):
-            if slow_ones := [parameter for parameter in group["params"] if id(parameter) in slow]:
-                group["params"] = [parameter for parameter in group["params"] if id(parameter) not in slow]
-                optimizer.add_param_group(group | {"params": slow_ones, "lr": self.args.backbone_learning_rate})
+            by_rate: dict[float, list[Any]] = {}
+            for parameter in filter(above.__contains__, group["params"]):
+                rate = self.args.backbone_learning_rate * self.args.layer_decay ** above[parameter]
+                by_rate.setdefault(rate, []).append(parameter)
+            group["params"] = [parameter for parameter in group["params"] if parameter not in above]
+            for rate, parameters in by_rate.items():
+                optimizer.add_param_group(group | {"params": parameters, "lr": rate})
         return optimizer
+
+    def training_step(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        step = partial(super().training_step, model, inputs, *args, **kwargs)
+        strength = self.args.adversarial
+        return step_twice(step, self.model.get_input_embeddings(), strength) if strength else step()
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if self.parts.loss is not None:
-            return self.parts.loss(model, inputs)
+            return self.parts.loss(model, dict(inputs))
         return super().compute_loss(model, inputs, *args, **kwargs)
 
     def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
@@ -95,9 +106,12 @@ class LatticeTrainer(Trainer):
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         scores = self.validate(self.average.model)
         metrics = {f"eval_{name}": value for name, value in scores.items() if isinstance(value, float)}
+        name = self.args.metric_for_best_model or "f1"
+        # A validation split with no relation has no official score.
+        score = metrics.setdefault(f"eval_{name}", 0.0)
         if self.is_world_process_zero():
             with tqdm.external_write_mode():
-                logger.info("epoch %.3g: validation f1 %.4f", self.state.epoch or 0, scores["f1"])
+                logger.info("epoch %.3g: validation %s %.4f", self.state.epoch or 0, name, score)
         self.log(metrics)
         self.control: Any = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

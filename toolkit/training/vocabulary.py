@@ -30,13 +30,16 @@ def build_tokenizer(
     word_classes: bool = False,
     base: LatticeTokenizer | None = None,
     word_pieces: WordPieces | None = None,
+    tree_source: str | None = None,
 ) -> LatticeTokenizer:
     """A tokenizer that knows the characters of `texts`, and the words of `lexicon` that occur in them.
 
     `lexicon` is a word list or a jieba user dictionary; the default is jieba's own. With `word_classes`, its words
     that occur fewer than `min_word_count` times share an embedding with others like them. With `base`, its characters
-    and words keep their ids and the new ones follow. `word_pieces` are a backbone's.
+    and words keep their ids and the new ones follow. `word_pieces` are a backbone's. `tree_source` is as `--trees`.
     """
+    if base is not None and base.by_word:
+        raise ValueError("the base tokenizer's tokens are words: use build_word_tokenizer")
     known = base.vocabulary if base is not None else Vocabulary("", {}, folding_table())
     sentences = list(dict.fromkeys(fold(text, known.folding).tokens for text in dict.fromkeys(texts)))
     if min_word_count is None:
@@ -56,13 +59,21 @@ def build_tokenizer(
     words |= {name: 1 for word, (name, _) in rare.items() if counts[word]}
     classed = {word: x for word, x in (rare | known.classed_words).items() if x[0] in words and word not in words}
     vocabulary = Vocabulary(known.characters + "".join(sorted(characters)), words, known.folding, classed)
+    return tokenizer_for(vocabulary, base, word_pieces, tree_source)
+
+
+def tokenizer_for(
+    vocabulary: Vocabulary, base: LatticeTokenizer | None, word_pieces: WordPieces | None, tree_source: str | None
+) -> LatticeTokenizer:
+    """With `base`, it has that one's settings."""
     if base is None:
-        return LatticeTokenizer(vocabulary=vocabulary, word_pieces=word_pieces)
+        return LatticeTokenizer(vocabulary=vocabulary, word_pieces=word_pieces, tree_source=tree_source)
     return LatticeTokenizer(
         vocabulary=vocabulary,
         max_word_set_size=base.max_word_set_size,
         model_max_length=base.model_max_length,
         word_pieces=base.word_pieces,
+        tree_source=tree_source or base.tree_source,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_model, save_model
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 from transformers import TrainerCallback
 
 _FILE = "average.safetensors"
@@ -20,9 +21,9 @@ class WeightAverage(TrainerCallback):
     @torch.no_grad()
     def on_step_end(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
         share = (_POWER + 1) / (state.global_step + _POWER) if args.average_weights else 1.0
-        for average, current in zip(self.model.parameters(), model.parameters(), strict=True):
-            if current.requires_grad:
-                average.lerp_(current, share)
+        pairs = [x for x in zip(self.model.parameters(), model.parameters(), strict=True) if x[1].requires_grad]
+        averages, currents = map(list, zip(*pairs, strict=True))
+        get_ema_multi_avg_fn(1 - share)(averages, currents, None)
 
     def save(self, checkpoint: str) -> None:
         save_model(self.model, str(Path(checkpoint, _FILE)))

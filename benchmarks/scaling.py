@@ -1,4 +1,4 @@
-"""Time and peak memory of `lattice-re convert` on a file, and on one with ten times its rows (Linux and macOS)."""
+"""Time and peak memory of a command on a file, and on one with ten times its rows (Linux and macOS)."""
 
 import argparse
 import csv
@@ -36,13 +36,13 @@ def write_input(path: Path, count: int) -> None:
             stream.writelines("\t".join(row) + "\n" for row in rows(count))
 
 
-def measure(folder: Path, extension: str, count: int) -> tuple[float, float]:
+def measure(arguments: list[str], folder: Path, extension: str, count: int) -> tuple[float, float]:
     """Seconds, start-up included, and the peak resident megabytes."""
     source, output = folder / f"input.{extension}", folder / "output.jsonl"
     write_input(source, count)
-    figures = command("convert", source, "--output", output)
+    figures = command(*arguments, source, "--output", output)
     with output.open("rb") as stream:
-        if (written := sum(1 for _ in stream)) != count:
+        if (written := sum(1 for _ in stream)) != count and arguments[0] != "extract":
             sys.exit(f"{count:,} rows of {extension} gave {written:,}")
     source.unlink()
     return figures
@@ -50,15 +50,17 @@ def measure(folder: Path, extension: str, count: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", nargs=argparse.REMAINDER, help="Such as: convert, or predict MODEL.")
     parser.add_argument("--rows", type=int, default=1_000_000, help="The rows of the larger file.")
-    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
+    parser.add_argument("--formats", type=lambda text: text.split(","), default=FORMATS, help=",".join(FORMATS))
     args = parser.parse_args()
-    print(f"| Input | {args.rows // 10:,} rows | {args.rows:,} rows | Ratio | Peak memory |\n|---|---|---|---|---|")
+    print(f"| Input | {args.rows // 10:,} rows | {args.rows:,} rows | Ratio of times |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for extension in args.formats:
-            small, _ = measure(Path(folder), extension, args.rows // 10)
-            large, memory = measure(Path(folder), extension, args.rows)
-            print(f"| .{extension} | {small:.1f} s | {large:.1f} s | {large / small:.1f} | {memory:.0f} MB |")
+            small, small_memory = measure(args.command, Path(folder), extension, args.rows // 10)
+            large, memory = measure(args.command, Path(folder), extension, args.rows)
+            both = f"{small:.1f} s, {small_memory:.0f} MB | {large:.1f} s, {memory:.0f} MB"
+            print(f"| .{extension} | {both} | {large / small:.1f} |")
 
 
 if __name__ == "__main__":
