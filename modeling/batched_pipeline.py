@@ -13,6 +13,7 @@ _READ_AHEAD = 4096
 # On a CPU, a batch is fastest while its states fit the cache.
 _BATCH_TOKENS = {"cpu": 4096}
 _ACCELERATOR_BATCH_TOKENS = 65536
+_LARGEST_KEPT_BLOCK = 31 << 20
 
 
 class BatchedPipeline(Pipeline):
@@ -30,6 +31,9 @@ class BatchedPipeline(Pipeline):
         # An exported model has no PyTorch modules.
         self.backbone: Any = getattr(getattr(self.model, "model", None), "backbone", None)
         self.bf16 = self._bf16_by_default() if bf16 is None else bf16
+        # glibc keeps freed memory in proportion to the largest block yet freed. Without this one, which is never
+        # touched, it returns a batch's tensors to the system and faults them in again: 5% of a small model's time.
+        torch.empty(_LARGEST_KEPT_BLOCK, dtype=torch.uint8, device="cpu")
 
     def _bf16_by_default(self) -> bool:
         if self.backbone is None:

@@ -7,6 +7,7 @@ import networkx
 import pytest
 from support import random_model, read_jsonl, write_jsonl
 
+import lattice_re
 from lattice_re import Extractor, InputError
 from lattice_re.inference.graph import write_graph
 from lattice_re.inference.loading import pipeline_of
@@ -114,3 +115,18 @@ def test_a_sentence_does_not_end_inside_a_listed_name(trained):
     extractor = Extractor(["Yahoo!日本", "Acme Pte. Ltd"], trained)
     found = extractor.entities([(None, "好!YAHOO！日本入股Acme Pte. Ltd。")])
     assert [[x["text"] for x in entities] for _, entities in found] == [[], ["YAHOO！日本", "Acme Pte. Ltd"]]
+
+
+def test_a_classifier_that_needs_given_trees_is_refused(tokenizer, monkeypatch):
+    pipe = pipeline_of(random_model("lan", tokenizer))
+    monkeypatch.setattr(pipe.tokenizer, "tree_source", "data")
+    with pytest.raises(InputError, match="raw text has none"):
+        Extractor(["甲", "乙"], pipe)
+
+
+def test_a_word_level_classifier_gets_whole_english_sentences():
+    text = "Acme" + " quietly" * 40 + " bought Initech."
+    tokenizer = lattice_re.build_word_tokenizer([text])
+    assert len(text) > tokenizer.model_max_length > len(tokenizer.tokenize(text))
+    pipe = pipeline_of(random_model("aglstm", tokenizer, no_relation_label=None, use_lattice=False))
+    assert [triple["sentence"] for triple in Extractor(["Acme", "Initech"], pipe)(text)] == [text] * 2

@@ -46,6 +46,7 @@ def starting_up() -> Iterator[None]:
     finally:
         if not gc.get_freeze_count():  # a program that calls `main` again must not lose each call's garbage
             gc.freeze()
+            gc.set_threshold(50_000)  # a chunk's rows are many, and make no cycles
         gc.enable()
 
 

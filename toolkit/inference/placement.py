@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from ..export.folder import is_export
 from .loading import load_pipeline
 
 logger = logging.getLogger(__name__)
@@ -14,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 def placed_pipeline(name: str | Path, task: str | None, device: str | None, bf16: bool | None) -> Any:
     """None leaves the choice to the pipeline."""
-    pipe = load_pipeline(name, task, own_device(device))
+    pipe = load_pipeline(name, task, device if is_export(name) else own_device(device))
     if bf16 and pipe.backbone is None:
         logger.info("%s: bfloat16 is for a PyTorch backbone, and this model has none", name)
     elif bf16 is not None:

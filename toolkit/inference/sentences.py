@@ -26,25 +26,28 @@ def sentences_of(documents: Iterable[Document], longest: int, splittable: Callab
 
     for name, content in documents:
         offset = 0
-        for part in (content,) if isinstance(content, str) else _whole_sentences(content, spans_of):
-            yield from (Sentence(name, offset + start, part[start:end]) for start, end in spans_of(part))
+        parts = [(content, spans_of(content))] if isinstance(content, str) else _parts(content, spans_of)
+        for part, spans in parts:
+            yield from (Sentence(name, offset + start, part[start:end]) for start, end in spans)
             offset += len(part)
 
 
-def _whole_sentences(pieces: Iterable[str], spans_of: Callable[[str], Iterator[Span]]) -> Iterator[str]:
-    """The same text, cut only between sentences."""
+def _parts(pieces: Iterable[str], spans_of: Callable[[str], Iterator[Span]]) -> Iterator[tuple[str, Iterable[Span]]]:
+    """The same text, cut only between sentences, each part with its sentences."""
     held = ""
     for piece in pieces:
         held += piece
-        cut = held.rfind("\n") + 1
-        if not cut and len(held) > _LONGEST_LINE_HELD:
-            cut = _late_sentence_start(held, [start for start, _ in spans_of(held)])
-        yield held[:cut]
+        if cut := held.rfind("\n") + 1:
+            yield held[:cut], spans_of(held[:cut])
+        elif len(held) > _LONGEST_LINE_HELD:
+            spans = list(spans_of(held))
+            cut = _late_sentence_start(held, [start for start, _ in spans])
+            yield held[:cut], [span for span in spans if span[0] < cut]
         held = held[cut:]
-    yield held
+    yield held, spans_of(held)
 
 
 def _late_sentence_start(text: str, starts: list[int]) -> int:
     """Well before the end, which more text may change, and outside straight quotes, which the splitter counts."""
-    late = [start for start in starts if start > len(text) // 2][:50] or [len(text)]
-    return next((start for start in late if text.count('"', 0, start) % 2 == 0), late[0])
+    late = [start for start in starts if start > len(text) // 2] or [len(text)]
+    return next((start for start in late[: len(late) // 2][:50] if text.count('"', 0, start) % 2 == 0), late[0])
