@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import nn
 from transformers.modeling_outputs import SequenceClassifierOutput
 
 from ..errors import InputError
@@ -45,9 +45,9 @@ class ExportedTagger(ExportedModel):
         self.crf = Crf([self.config.id2label[index] for index in range(self.config.num_labels)])
         _read(folder / CRF_FILE, lambda path: self.crf.load_state_dict(load_file(path)))
 
-    def forward(self, attention_mask: Tensor, **inputs: Any) -> Any:
-        logits = self.session(inputs | {"attention_mask": attention_mask})
-        return TaggerOutput(logits=logits, tags=self.crf.decode(logits, attention_mask.bool()), attentions=())
+    def forward(self, **inputs: Any) -> Any:
+        logits, mask = self.session(inputs), inputs["attention_mask"].bool()
+        return TaggerOutput(logits=logits, tags=self.crf.decode(logits, mask), attentions=())
 
 
 def load_exported(folder: Path, model_class: Any) -> ExportedModel:

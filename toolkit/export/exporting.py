@@ -45,7 +45,7 @@ def export_model(name: str | Path, output: str | Path, int8: bool = False) -> fl
             reason = str(error.__cause__ or error).strip().partition("\n")[0]
             raise InputError(f"{name}: the export failed, and nothing was written: {reason}") from error
         check_destination(output)  # time has passed
-    logger.info("exported to %s; its logits are within %.2g%% of PyTorch's", output, 100 * difference)
+    logger.info("exported to %s; its logits are within %.2f%% of PyTorch's", output, max(100 * difference, 0.01))
     return difference
 
 

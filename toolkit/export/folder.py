@@ -11,6 +11,7 @@ from ..errors import InputError
 GRAPH_FILE, CRF_FILE, MARKER_FILE = "model.onnx", "crf.safetensors", "lattice_export.json"
 EXPORT_FILES = (GRAPH_FILE, f"{GRAPH_FILE}.data", CRF_FILE, MARKER_FILE)
 EXPORT_VERSION = 1
+_STAGING = ".partial-"
 
 
 def is_export(folder: str | Path) -> bool:
@@ -34,7 +35,8 @@ def check_version(folder: Path) -> None:
 def check_destination(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: the output is a file; name a folder")
-    if folder.exists() and any(folder.iterdir()) and not is_export(folder):
+    is_used = folder.exists() and any(not path.name.startswith(_STAGING) for path in folder.iterdir())
+    if is_used and not is_export(folder):
         raise InputError(f"{folder}: this folder is neither empty nor an earlier export; name another")
 
 
@@ -45,7 +47,7 @@ def landing(folder: Path, replaced: tuple[str, ...]) -> Iterator[Path]:
     try:
         # On the target's file system, but in no folder that a failure would leave behind.
         temporary = tempfile.TemporaryDirectory(
-            prefix=".partial-", dir=next(path for path in (target, *target.parents) if path.exists())
+            prefix=_STAGING, dir=next(path for path in (target, *target.parents) if path.exists())
         )
     except OSError as error:
         raise InputError(f"{folder}: cannot write there: {str(error.strerror).lower()}") from None

@@ -4,13 +4,17 @@ from functools import partial
 from typing import Any
 
 import torch
-from onnxscript import FLOAT, graph, script
-from onnxscript import opset18 as op
+from onnxscript import FLOAT, graph, opset18, script
 from torch import Tensor, nn
 
 from ..modeling.aglstm_layers import GraphLstm, linear_recurrence
+from ..modeling.lattice_backbone import Backbone
 from ..modeling.lattice_embeddings import WordSetEmbeddings
 from ..modeling.masked_lstm import BiLstm
+
+# Typed as Any, because onnxscript's annotations reject a correct Scan.
+op: Any = opset18
+Floats: Any = FLOAT[...]  # type: ignore[misc]
 
 
 class OnnxBiLstm(nn.Module):
@@ -56,11 +60,11 @@ _recurrence.register_fake(lambda decay, update: torch.empty_like(update))
 
 
 @script()
-def _scan(decay: FLOAT[...], update: FLOAT[...]) -> FLOAT[...]:
+def _scan(decay: Floats, update: Floats) -> Floats:
     """`linear_recurrence` of two `[batch, heads, length, size]`, for any length."""
 
     @graph()
-    def step(cell: FLOAT[...], step_decay: FLOAT[...], step_update: FLOAT[...]):  # type: ignore[no-untyped-def]
+    def step(cell: Floats, step_decay: Floats, step_update: Floats):  # type: ignore[no-untyped-def]
         next_cell = op.Add(op.Mul(step_decay, cell), step_update)
         return next_cell, op.Identity(next_cell)
 
@@ -70,7 +74,7 @@ def _scan(decay: FLOAT[...], update: FLOAT[...]) -> FLOAT[...]:
     return op.Transpose(cells, perm=[1, 2, 0, 3])
 
 
-TRANSLATIONS = {torch.ops.lattice_re.recurrence.default: _scan}
+TRANSLATIONS: dict[Any, Any] = {torch.ops.lattice_re.recurrence.default: _scan}
 
 
 def put_stand_ins(model: nn.Module) -> None:
@@ -79,7 +83,10 @@ def put_stand_ins(model: nn.Module) -> None:
     for module in list(model.modules()):
         if isinstance(getattr(module, "lstm", None), BiLstm):
             module.lstm = OnnxBiLstm(module.lstm)
+        if isinstance(module, Backbone):
+            # The fused form branches on the length, which appended markers make depend on the data.
+            module.encoder.set_attn_implementation("eager")
         if isinstance(module, GraphLstm):
             module.recurrence = _recurrence
         if isinstance(module, WordSetEmbeddings):
-            module.pool = partial(_pool_every_slot, module.words)
+            module.pool = partial(_pool_every_slot, module.words)  # type: ignore[method-assign]
