@@ -93,7 +93,8 @@ class LatticePreTrainedModel(PreTrainedModel):
 def check_tokenizer(name: Any, config: LatticeConfig, tokenizer: Any, any_size: bool = False) -> None:
     if config.encoder_config is not None and tokenizer.word_pieces is None:
         raise OSError(f"{name}: the backbone's tokenizer, backbone_tokenizer.json, is missing")
-    if getattr(config, "tree_source", None) != tokenizer.tree_source:
+    # An earlier release's tokenizer, loaded from a checkpoint's own code, knows no trees.
+    if getattr(config, "tree_source", None) != getattr(tokenizer, "tree_source", None):
         raise OSError(f"{name}: config.json and tokenizer_config.json name different sources of trees")
     if not _sizes_fit(config, tokenizer) and not any_size:
         raise OSError(f"{name}: the lexicon belongs to another model: its size differs from the embeddings'")
