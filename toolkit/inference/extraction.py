@@ -39,7 +39,8 @@ class Extractor:
         self.classifier = relations
         if isinstance(relations, str | Path):
             self.classifier = placed_pipeline(relations, "relation-classification", device, bf16)
-        if self.classifier.tokenizer.needs_given_trees:
+        # A pipeline with an earlier release's own code has a tokenizer that knows neither trees nor words.
+        if getattr(self.classifier.tokenizer, "needs_given_trees", False):
             raise InputError(
                 "this classifier reads the dependency trees that came with its training data, and raw text has none; "
                 "use one that was trained without trees, or with a parser of its own"
@@ -96,7 +97,7 @@ class Extractor:
 
     def _chunks(self, documents: Iterable[Document]) -> Iterator[list[Sentence]]:
         tokenizer = self.classifier.tokenizer
-        longest = tokenizer.model_max_length * (_CHARACTERS_IN_WORD if tokenizer.by_word else 1)
+        longest = tokenizer.model_max_length * (_CHARACTERS_IN_WORD if getattr(tokenizer, "by_word", False) else 1)
         sentences = sentences_of(documents, longest, getattr(self.find_entities, "without_inner_stops", str))
         return chunked(sentences, _SENTENCES_AT_ONCE, lambda sentence: len(sentence.text))
 
