@@ -61,6 +61,8 @@ class LatticePreTrainedModel(PreTrainedModel):
         if remote and not options.get("_from_auto"):
             return
         self.tokenizer = AutoTokenizer.from_pretrained(name, config=self.config, trust_remote_code=remote, **hub)
+        if backbone := self.base_model.backbone:
+            self.tokenizer.max_pieces = backbone.max_pieces  # checkpoints before format 3 do not record it
         check_tokenizer(name, self.config, self.tokenizer, any_size=bool(options.get("ignore_mismatched_sizes")))
 
     def save_pretrained(self, save_directory: Any, is_main_process: bool = True, **kwargs: Any) -> None:

@@ -65,7 +65,9 @@ class RelationClassificationPipeline(BatchedPipeline):
 
     def _tree(self, text: str, given: Any) -> Any:
         # A model with a parser of its own would do worse on another's trees.
-        return self.tokenizer.trees([text], [given])[0] if self.tokenizer.needs_given_trees else None
+        # An earlier release's tokenizer, loaded from a checkpoint's own code, knows no trees.
+        needed = getattr(self.tokenizer, "needs_given_trees", False)
+        return self.tokenizer.trees([text], [given])[0] if needed else None
 
     def preprocess(self, pairs: list[Pair]) -> Any:
         return encode_pairs(self.tokenizer, pairs)

@@ -18,6 +18,7 @@ from .word_matching import FIRST_WORD
 from .word_pieces import NO_PIECE, PIECES_FILE, WordPieces
 from .word_splitting import split_words
 
+_CHARACTERS_A_WORD = 10  # more than prose has
 _WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
 
 
@@ -74,6 +75,11 @@ class LatticeTokenizer(PreTrainedTokenizer):
         return self.vocabulary.word_tokens is not None
 
     @property
+    def longest_sentence(self) -> int:
+        """In characters: where running text that has no stop is cut."""
+        return self.model_max_length * (_CHARACTERS_A_WORD if self.by_word else 1)
+
+    @property
     def needs_given_trees(self) -> bool:
         """Whether the model reads trees that this tokenizer cannot make."""
         return self.tree_source is not None and comes_with_data(self.tree_source)
@@ -112,9 +118,18 @@ class LatticeTokenizer(PreTrainedTokenizer):
 
     def pieces(self, text: str) -> list[Span]:
         """The whole text if the model takes it at once, else its sentences, each cut to the maximum length."""
-        if len(text) > self.model_max_length:
-            return list(sentence_spans(text, self.model_max_length))
-        return [(0, len(text))] if text.strip() else []
+        size = self.model_max_length
+        if len(self.vocabulary.split(text).tokens if self.by_word else text) <= size:
+            return [(0, len(text))] if text.strip() else []
+        sentences = list(sentence_spans(text, self.longest_sentence))
+        if not self.by_word:
+            return sentences
+        split = ((start, self.vocabulary.split(text[start:end])) for start, end in sentences)
+        return [
+            (start + words.starts[first], start + words.ends[first : first + size][-1])
+            for start, words in split
+            for first in range(0, len(words.tokens), size)
+        ]
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         return (" " if self.by_word else "").join(tokens)

@@ -1,13 +1,15 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from support import KINDS, SAMPLE
+from support import KINDS, SAMPLE, run_python
 from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification, AutoTokenizer
 
+import lattice_re
 from lattice_re.modeling.configuration_lattice import FORMAT_VERSION
 
 RELEASED = Path(__file__).with_name("released")
@@ -70,3 +72,22 @@ def test_what_is_no_checkpoint_is_named(saved, tmp_path, cli):
     assert "not a lattice-re" in cli("predict", tmp_path, SAMPLE["test"]).error()
     wrong_way_round = cli("extract", "--entities", saved["lan"], "--relations", saved["tagger"], SAMPLE["test"])
     assert "is an entity tagger, not a relation classifier" in wrong_way_round.error()
+
+
+def test_a_tokenizer_with_an_earlier_releases_code_still_serves(saved, tmp_path):
+    """It has none of what words and trees added."""
+    shutil.copytree(saved["lan"], tmp_path / "model")
+    code = tmp_path / "model/tokenization_lattice.py"
+    code.write_text(
+        re.sub(r"\b(by_word|needs_given_trees|(?<=self\.)tree_source)\b", r"old_\1", code.read_text("utf-8")), "utf-8"
+    )
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path / "model", trust_remote_code=True)
+    assert not hasattr(tokenizer, "tree_source")
+    model = lattice_re.create_model("lan", lattice_re.build_tokenizer(["新字"], base=tokenizer), ["NA", "收购"])
+    row = {"text": "青禾收购远川", "head": {"start": 0, "end": 2}, "tail": {"start": 4, "end": 6}, "relation": "收购"}
+    assert model(**lattice_re.RelationCollator(tokenizer, model.config.label2id)([row])).loss > 0
+    script = """
+from transformers import pipeline
+print(pipeline("relation-classification", "model", trust_remote_code=True)({"text": "ab", "head": "a", "tail": "b"})["tail"])
+"""
+    assert "'start': 1" in run_python(script, cwd=tmp_path, bare=True)

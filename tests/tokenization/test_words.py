@@ -55,6 +55,12 @@ def test_ids_survive_saving_and_growing(words, tmp_path):
     assert grown("FOREST  smoke ash")["input_ids"] == [*ids[:2], words.vocab_size]
 
 
+def test_a_long_text_is_cut_by_its_count_of_words(words):
+    sentence = "Smoke " * 200 + "rose."
+    assert words.pieces(f"{sentence} {sentence}") == [(0, len(sentence)), (len(sentence) + 1, 2 * len(sentence) + 1)]
+    assert words.pieces("a," * 200) == [(0, 256), (256, 400)]
+
+
 def test_an_entity_of_white_space_is_refused(words):
     with pytest.raises(ValueError, match="only white space"):
         words("smoke  fire", entity_spans=[(0, 5), (5, 7)])

@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from .decoding import Source
@@ -12,10 +14,14 @@ TREE_EXTENSIONS = (".dep", ".conllu")
 TEXT_EXTENSIONS = (".txt", ".text", ".md", ".jsonl", ".json", ".ndjson")
 
 
-def visible_files(folder: Path) -> list[Path]:
+def visible_files(folder: Path) -> Iterator[Path]:
     """Every file at any depth, in a fixed order, without the hidden ones that editors and archivers leave."""
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    # Names, because a path for each of many files would fill the memory.
+    for name in sorted(name for name in os.listdir(folder) if not name.startswith(".")):  # noqa: PTH208
+        if (path := folder / name).is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from visible_files(path)
 
 
 def brat_annotations(source: Source) -> list[Path]:
@@ -41,6 +47,5 @@ def reads_file(source: Source, file: Path) -> bool:
         return False
     path, annotations = Path(source), brat_annotations(source)
     read = [path, *tree_files(source), *annotations, *(annotation.with_suffix(".txt") for annotation in annotations)]
-    if path.is_dir():
-        read += [text for text in visible_files(path) if text.suffix.lower() in TEXT_EXTENSIONS]
-    return any(other.exists() and other.samefile(file) for other in read)
+    texts = (x for x in visible_files(path) if x.suffix.lower() in TEXT_EXTENSIONS) if path.is_dir() else ()
+    return any(other.exists() and other.samefile(file) for other in chain(read, texts))

@@ -20,8 +20,6 @@ logger = logging.getLogger(__name__)
 Entity = dict[str, Any]
 _SENTENCES_AT_ONCE = 1024
 _PAIRS_AT_ONCE = 8192
-# More than prose has. A sentence with too many words that fits this is read through a window around each pair.
-_CHARACTERS_IN_WORD = 10
 
 
 class Extractor:
@@ -97,7 +95,7 @@ class Extractor:
 
     def _chunks(self, documents: Iterable[Document]) -> Iterator[list[Sentence]]:
         tokenizer = self.classifier.tokenizer
-        longest = tokenizer.model_max_length * (_CHARACTERS_IN_WORD if getattr(tokenizer, "by_word", False) else 1)
+        longest = getattr(tokenizer, "longest_sentence", tokenizer.model_max_length)
         sentences = sentences_of(documents, longest, getattr(self.find_entities, "without_inner_stops", str))
         return chunked(sentences, _SENTENCES_AT_ONCE, lambda sentence: len(sentence.text))
 

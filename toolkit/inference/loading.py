@@ -13,6 +13,7 @@ from ..export.extra import TO_RUN, require
 from ..export.folder import EXPORT_FILES, is_export
 from ..ready_models import READY_MODELS, resolve_model
 from ..registration import TASK_MODELS
+from ..tokenization.dependency_trees import comes_with_data, load_parser
 from ..tokenization.lattice_vocabulary import VOCABULARY_FILE
 from ..tokenization.word_pieces import PIECES_FILE
 
@@ -55,10 +56,20 @@ def _load(name: str, task: str | None, open_as: Callable[[Any], Any]) -> Any:
 
 
 def pipeline_of(model: Any, device: str | torch.device | None = None, **options: Any) -> Any:
+    check_parser(model.tokenizer.tree_source)
     try:
         return model.pipeline_class()(model, model.tokenizer, task=model.pipeline_tasks[0], device=device, **options)
     except (RuntimeError, AssertionError) as error:  # torch asserts where it was built without the device
         raise InputError(f"cannot use the device {device}: {error}") from None
+
+
+def check_parser(tree_source: str | None) -> None:
+    """A missing parser is named before any work is done."""
+    if tree_source is not None and not comes_with_data(tree_source):
+        try:
+            load_parser(tree_source)
+        except ValueError as error:
+            raise InputError(str(error)) from None
 
 
 def load_pipeline(name: str | Path, task: str | None = None, device: str | None = None) -> Any:

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..modeling.configuration_lattice import FORMAT_VERSION
 from ..registration import CONFIGS, TASK_MODELS
 from ..tokenization.word_matching import FIRST_WORD
+from .installed_tokenizer import as_installed
 
 _TAGGER_DEFAULTS = {
     "distance_embedding_size": 0,
@@ -35,6 +36,7 @@ def create_model(
     classes = {cls.config_class.model_type: cls for cls in TASK_MODELS if task in cls.pipeline_tasks}
     if model_type not in classes:
         raise InputError(f"model type {model_type!r} does not do {task}; choose from {', '.join(classes)}")
+    tokenizer = as_installed(tokenizer)
     if config.get("encoder_config"):
         config = _BACKBONE_DEFAULTS | config
     if tokenizer.by_word:

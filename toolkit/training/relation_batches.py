@@ -11,6 +11,7 @@ from ..data.loading import each_row
 from ..modeling.relation_pipeline import encode_pairs
 from ..tokenization.dependency_trees import Tree
 from ..tokenization.mention_finding import Span
+from .installed_tokenizer import as_installed
 
 
 class Pair(NamedTuple):
@@ -76,6 +77,9 @@ class RelationCollator:
 
     tokenizer: Any
     label2id: Mapping[str, int]
+
+    def __post_init__(self) -> None:
+        self.tokenizer = as_installed(self.tokenizer)
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         pairs = [pair_of(row) for row in rows]

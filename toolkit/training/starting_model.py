@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from ..errors import InputError
-from ..tokenization.dependency_trees import comes_with_data, load_parser
+from ..inference.loading import check_parser
 from .arguments import ModelArguments
 from .backbones import install, keep_layers, load_pretrained
 from .models import create_model, grow_model
@@ -68,8 +68,4 @@ def _check_flags(settings: ModelArguments) -> None:
                 raise InputError(f"--{name} needs --tokens characters, and this text is read in words")
         if settings.word_vectors and settings.backbone:
             raise InputError("--word_vectors does not go with --backbone where the tokens are words")
-    if settings.trees is not None and not comes_with_data(settings.trees):
-        try:
-            load_parser(settings.trees)
-        except ValueError as error:
-            raise InputError(f"--trees: {error}") from None
+    check_parser(settings.trees)

@@ -14,6 +14,7 @@ from ..tokenization.text_folding import fold
 from ..tokenization.tokenization_lattice import LatticeTokenizer
 from ..tokenization.word_matching import WordMatcher, code_points
 from ..tokenization.word_pieces import WordPieces
+from .installed_tokenizer import as_installed
 from .lexicon import Entry, jieba_dictionary, read_lexicon
 
 _MANY_SENTENCES = 2000
@@ -38,6 +39,7 @@ def build_tokenizer(
     that occur fewer than `min_word_count` times share an embedding with others like them. With `base`, its characters
     and words keep their ids and the new ones follow. `word_pieces` are a backbone's. `tree_source` is as `--trees`.
     """
+    base = None if base is None else as_installed(base)
     if base is not None and base.by_word:
         raise ValueError("the base tokenizer's tokens are words: use build_word_tokenizer")
     known = base.vocabulary if base is not None else Vocabulary("", {}, folding_table())

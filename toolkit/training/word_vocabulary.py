@@ -7,6 +7,7 @@ from ..tokenization.lattice_vocabulary import Vocabulary
 from ..tokenization.tokenization_lattice import LatticeTokenizer
 from ..tokenization.word_pieces import WordPieces
 from ..tokenization.word_splitting import split_words
+from .installed_tokenizer import as_installed
 from .vocabulary import folding_table, tokenizer_for
 
 _SAMPLE = 1000
@@ -52,6 +53,9 @@ def build_word_tokenizer(
 
     With `base`, its words keep their ids and the new ones follow. `word_pieces` are a backbone's.
     """
+    base = None if base is None else as_installed(base)
+    if base is not None and not base.by_word:
+        raise ValueError("the base tokenizer's tokens are characters: use build_tokenizer")
     known = base.vocabulary if base is not None else Vocabulary("", {}, folding_table(), word_tokens=())
     frequent = sorted(word for word, count in count_words(texts).items() if count >= (min_word_count or 1))
     whole = (word for word in extra_words if known.split(word).tokens == (word,))

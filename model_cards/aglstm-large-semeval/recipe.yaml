@@ -1,0 +1,10 @@
+preset: large
+model_type: aglstm
+dataset_name: semeval
+frozen_layers: 0
+backbone_learning_rate: 5e-5
+layer_decay: 0.9
+num_train_epochs: 5
+bf16_full_eval: true
+do_train: true
+do_predict: true
