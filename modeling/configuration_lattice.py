@@ -39,6 +39,7 @@ class LatticeConfig(PreTrainedConfig):
     backbone_name: str | None = None
     marker_placement: str = "inline"
     inverse_labels: dict[str, str] | None = None
+    text_order_only: bool = False
     temperature: float = 1.0
     label_threshold: float = 0.5
     problem_type: str | None = "single_label_classification"

@@ -41,11 +41,14 @@ class RelationHead(nn.Module):
     def forward(self, pooled: Tensor, tail_first: Tensor, marker_states: Tensor | None = None) -> Tensor:
         """`[batch, labels]`. `tail_first` `[batch]` flags the rows whose first pooled entity is the tail."""
         config = self.config
-        logits = self._one_direction(pooled, tail_first, marker_states)
         if config.inverse_labels is None:
-            return logits
-        # "A owns B" is the same fact as "B is owned by A", so both readings vote on it.
+            return self._one_direction(pooled, tail_first, marker_states)
+        # "A owns B" is the same fact as "B is owned by A", so both readings vote on it, if both were trained.
         inverses = [config.label2id[config.inverse_labels[config.id2label[x]]] for x in range(config.num_labels)]
+        if config.text_order_only:
+            logits = self._one_direction(pooled, torch.zeros_like(tail_first), marker_states)
+            return torch.where(tail_first[:, None], logits[:, inverses], logits)
+        logits = self._one_direction(pooled, tail_first, marker_states)
         return (logits + self._one_direction(pooled, ~tail_first, marker_states)[:, inverses]) / 2
 
     def _one_direction(self, pooled: Tensor, tail_first: Tensor, marker_states: Tensor | None) -> Tensor:

@@ -9,7 +9,8 @@ DEFAULT_MAX_LENGTH = 1000
 
 _CLOSERS = "”’」』）》】〕)\\]"
 _END = re.compile(
-    rf"""[\n\r\v\f\x85\u2028\u2029]
+    rf"""(?!(?<=[A-Za-z,])\r?\n[a-z]|(?<=[A-Za-z,]\r)\n[a-z])  # a wrapped line of English goes on
+    [\n\r\v\f\x85\u2028\u2029]
     | [。！？!?｡][。！？!?｡…]*+ [{_CLOSERS}]*+ (?P<straight_quote>")?
     | (?P<full_stop>\.) [{_CLOSERS}"']*+ (?=[ \t]++[“‘"'(]?[A-Z\u3400-\u9fff])
     """,

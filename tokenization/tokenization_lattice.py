@@ -19,7 +19,7 @@ from .word_pieces import NO_PIECE, PIECES_FILE, WordPieces
 from .word_splitting import split_words
 
 _CHARACTERS_A_WORD = 10  # more than prose has
-_WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
+WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
 
 
 def _is_two_spans(pair: Any) -> bool:
@@ -40,7 +40,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
     """
 
     vocab_files_names = {"vocab_file": VOCABULARY_FILE, "pieces_file": PIECES_FILE}
-    model_input_names = ["input_ids", "attention_mask", *_WORD_SET_KEYS, "entity_positions"]
+    model_input_names = ["input_ids", "attention_mask", *WORD_SET_KEYS, "entity_positions"]
     _auto_class = "AutoTokenizer"
     find_pair = staticmethod(find_pair)
 
@@ -226,7 +226,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
         if not isinstance(encoded_inputs, Mapping):
             encoded_inputs = {key: [row[key] for row in encoded_inputs] for key in encoded_inputs[0]}
         columns = dict(encoded_inputs)
-        for key in _WORD_SET_KEYS:
+        for key in WORD_SET_KEYS:
             rows = [np.asarray(row) for row in columns[key]]
             size = max(row.shape[-1] for row in rows)
             columns[key] = [
@@ -245,7 +245,7 @@ class LatticeTokenizer(PreTrainedTokenizer):
     def _pad(self, encoded_inputs: dict[str, Any], **options: Any) -> dict[str, Any]:
         self._padded_length(0, options)
         padded = super()._pad(encoded_inputs, **options)
-        for key in {*_WORD_SET_KEYS, "piece_spans", "tree_links", "offset_mapping"} & set(padded):
+        for key in {*WORD_SET_KEYS, "piece_spans", "tree_links", "offset_mapping"} & set(padded):
             filler = np.zeros_like(padded[key][0]).tolist()
             padded[key] = padded[key] + [filler] * (len(padded["input_ids"]) - len(padded[key]))
         return padded

@@ -88,6 +88,7 @@ def test_a_tokenizer_with_an_earlier_releases_code_still_serves(saved, tmp_path)
     assert model(**lattice_re.RelationCollator(tokenizer, model.config.label2id)([row])).loss > 0
     script = """
 from transformers import pipeline
-print(pipeline("relation-classification", "model", trust_remote_code=True)({"text": "ab", "head": "a", "tail": "b"})["tail"])
+pipe = pipeline("relation-classification", "model", trust_remote_code=True)
+print(pipe({"text": "ab", "head": "a", "tail": "b"})["tail"])
 """
     assert "'start': 1" in run_python(script, cwd=tmp_path, bare=True)

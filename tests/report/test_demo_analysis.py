@@ -25,7 +25,9 @@ def test_the_demo_finds_what_extract_finds(classifier):
     analysis = Analyser(classifier)(TEXT, "\n".join(NAMES))
     assert analysis.triples == sorted(Extractor(NAMES, classifier)(TEXT), key=lambda triple: -triple["score"])
     assert [TEXT[x["start"] : x["end"]] for x in analysis.entities] == NAMES
-    listed = [(text[slice(*head)], label, text[slice(*tail)]) for (text, head, tail, _), label in analysis.pairs.items()]
+    listed = [
+        (text[slice(*head)], label, text[slice(*tail)]) for (text, head, tail, _), label in analysis.pairs.items()
+    ]
     assert listed == [(x["head"]["text"], x["label"], x["tail"]["text"]) for x in analysis.triples]
     assert len(listed) == 4
 

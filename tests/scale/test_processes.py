@@ -82,6 +82,12 @@ def test_a_worker_with_another_model_is_refused(saved, rows, tmp_path):
     assert (code, other_code) == (1, 1) and "error: process 1 has another model" in log
 
 
+def test_processes_that_name_files_of_their_own_are_refused(saved, rows, tmp_path):
+    commands = [["predict", saved["lan"], rows, "-o", f"out{rank}.jsonl"] for rank in range(2)]
+    [(log, code), (_, other_code)] = two_machines([tmp_path] * 2, commands)
+    assert (code, other_code) == (1, 1) and "error: process 1 names other files" in log
+
+
 def test_evaluate_prints_once(cli, saved, tmp_path, monkeypatch):
     labelled = write_jsonl(tmp_path / "labelled.jsonl", [PAIRS[0] | {"relation": "收购"}])
     command, printed = ["evaluate", saved["lan"], labelled], []

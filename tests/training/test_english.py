@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from support import read_jsonl, run_python, write_jsonl
 
 import lattice_re
 from lattice_re.tokenization.dependency_trees import load_parser
+from lattice_re.training.augmentation import altered_copies
+from lattice_re.training.relation_batches import Pair
 
 THINGS = ["smoke", "flood", "noise", "damage", "fire", "storm", "engine", "quake"]
 VERBS = {"causes": "cause", "follows": "NA"}
@@ -76,15 +79,20 @@ print(pipe.tokenizer.tokenize("Storm causes"), result["label"], result["tail"]["
 def test_a_word_that_only_the_vectors_know_acts_as_its_neighbour(train, tmp_path):
     rng = np.random.default_rng(0)
     vectors = {word: rng.normal(size=8) for word in [*THINGS, *VERBS]}
-    vectors |= {"Triggers": vectors["causes"], "succeeds": vectors["follows"], "rare": vectors["fire"]}
+    vectors |= {"Triggers": vectors["causes"], "2nds": vectors["follows"], "rare": vectors["fire"]}
     (tmp_path / "glove.txt").write_text("".join(f"{w} {' '.join(map(str, v))}\n" for w, v in vectors.items()))
     assert train(rows(80), "--word_vectors", tmp_path / "glove.txt", "--max_vector_words", "12").code == 0
     pipe = lattice_re.load_pipeline(tmp_path / "run")
-    asked = [row_of("fire", verb, "smoke", relation="?") for verb in ("triggers", "succeeds", *VERBS)]
+    asked = [row_of("fire", verb, "smoke", relation="?") for verb in ("triggers", "2nds", *VERBS)]
     results = pipe(asked)
     assert [result["label"] for result in results] == ["cause", "NA"] * 2
     assert results[0]["score"] == pytest.approx(results[2]["score"])
     assert "rare" not in pipe.tokenizer.get_vocab()
+    going_on = ["--model_name_or_path", tmp_path / "run", "--word_vectors", tmp_path / "glove.txt"]
+    assert train(rows(20), *going_on, epochs=1, name="more").code == 0
+    grown = lattice_re.load_pipeline(tmp_path / "more")
+    rare, fire = grown.model.get_input_embeddings().weight[grown.tokenizer("rare fire")["input_ids"]]
+    assert torch.allclose(rare, fire, atol=1e-4)
 
 
 @pytest.mark.parametrize("path_distances", ["true", "false"])
@@ -170,3 +178,39 @@ def test_the_trees_bias_falls_on_its_edges():
             kinds = [heads[source] == target, heads[target] == source, source == target] if source and target else []
             expected = 3 * (1 + edges.biases[kinds.index(True)]) if any(kinds) else torch.zeros(4)
             assert torch.allclose(bias[:, i, j], expected)
+
+
+def test_labels_that_name_their_direction_follow_the_head(train, tmp_path):
+    """As in SemEval, the head always comes first in training. The test rows hold a placeholder label."""
+    labels = {"cause": "Cause-Effect(e1,e2)", "NA": "Other"}
+    data = [row | {"relation": labels[row["relation"]]} for row in rows(80)]
+    test_file = write_jsonl(tmp_path / "test.jsonl", [data[0] | {"relation": "Other"}])
+    assert json.loads(train(data, "--test_file", test_file).out)["validation"]["official_f1"] == 1
+    pipe, text = lattice_re.load_pipeline(tmp_path / "run"), "storm causes\r\nflood"
+    forward, backward = pipe([{"text": text, "head": a, "tail": b} for a, b in permutations(["storm", "flood"])])
+    assert (forward["label"], backward["label"]) == ("Cause-Effect(e1,e2)", "Cause-Effect(e2,e1)")
+    assert forward["score"] == pytest.approx(backward["score"])
+    extractor = lattice_re.Extractor(THINGS, pipe)
+    [triple] = extractor(text)
+    assert (triple["head"]["text"], triple["label"]) == ("storm", "Cause-Effect(e1,e2)")
+    assert list(extractor.stream([(None, iter(text))])) == [triple]
+
+
+def test_an_entity_of_white_space_is_a_bad_row(train, cli, tmp_path):
+    assert train(rows(20), epochs=1).code == 0
+    file = write_jsonl(tmp_path / "new.jsonl", [{"text": "a b c", "head": {"start": 1, "end": 2}, "tail": "c"}])
+    assert "new.jsonl:1: the entity at offsets (1, 2) is only" in cli("predict", tmp_path / "run", file).error()
+
+
+def test_altered_copies_keep_words_whole():
+    texts = ["the party liked art from the old port town .", "our cart took rum to a forum last week ."]
+    pairs = [Pair(texts[0], (16, 19), (33, 37)), Pair(texts[1], (14, 17), (23, 28))]
+    copies = [copy.text for seed in range(100) for copy in altered_copies(pairs, str(seed), by_word=True)]
+    assert set(" ".join(copies).split(" ")) == set(" ".join(texts).split())
+    assert min(len(text.split()) for text in copies) < 8
+
+
+def test_a_backbones_checkpoint_lists_no_training_words(train, encoder, tmp_path):
+    assert train(rows(20), "--backbone", encoder, epochs=1).code == 0
+    assert "smoke" not in (tmp_path / "run/lattice_vocab.json").read_text(encoding="utf-8")
+    assert lattice_re.load_pipeline(tmp_path / "run").tokenizer.by_word

@@ -138,6 +138,7 @@ def test_flags_override_a_preset():
         ("large", "characters", "zh", ("google-bert/bert-base-chinese", None, None)),
         ("base", "words", "en", ("FacebookAI/roberta-base", None, None)),
         ("large", "words", None, ("google-bert/bert-base-multilingual-cased", None, None)),
+        ("large", "characters", "en", ("google-bert/bert-base-uncased", None, None)),
         ("small", "characters", "zh", (None, "google-bert/bert-base-chinese", None)),
         ("small", "words", "en", (None, None, "google-bert/bert-base-uncased")),
     ],
@@ -169,7 +170,7 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_of_a_vector_file_reads_alike(tmp_path, tokenizer, name):
     (tmp_path / name).write_bytes(FORMS[name])
-    vectors = read_vector_file(str(tmp_path / name), {"青", "购", "无"}, tokenizer.vocabulary.folding)
+    vectors = read_vector_file(str(tmp_path / name), {"青", "购", "无"}, lambda x: tokenizer.vocabulary.split(x).tokens)
     assert list(vectors) == ["青", "购"]
     np.testing.assert_allclose([vectors["青"], vectors["购"]], [VECTORS["青"], VECTORS["購"]], rtol=1e-6)
 

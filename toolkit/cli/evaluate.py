@@ -28,7 +28,11 @@ def run(args: argparse.Namespace) -> None:
     with starting_up():
         from ..inference.processes import rank_and_count
 
-        if rank_and_count()[0]:  # under a launcher, rank zero does it all
+        if rank := rank_and_count()[0]:
+            print(
+                f"process {rank} leaves the evaluation to process 0; `env -u MASTER_ADDR` runs it alone",
+                file=sys.stderr,
+            )
             return
         from ..data.writing import atomic_output, write_records
         from ..inference.loading import checkpoint_files

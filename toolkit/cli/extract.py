@@ -53,4 +53,6 @@ def run(args: argparse.Namespace) -> None:
         entities = finder.names if isinstance(finder, NameList) else pipeline_fingerprint(args.entities, finder)
         return digest(entities, pipeline_fingerprint(args.relations, extractor.classifier), args.threshold)
 
-    run_jobs(extractor.facts, write, args.output, identity, run_settings(args, args.files, extractor.classifier))
+    run_jobs(
+        extractor.facts, write, args.files, args.output, identity, run_settings(args, args.files, extractor.classifier)
+    )

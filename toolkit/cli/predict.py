@@ -34,4 +34,6 @@ def run(args: argparse.Namespace) -> None:
         write_records(records, args.output, [args.file, *checkpoint_files(args.model)])
 
     identity = partial(pipeline_fingerprint, args.model, pipe)
-    run_jobs(partial(predict_job, pipe), write, args.output, identity, run_settings(args, [args.file], pipe))
+    run_jobs(
+        partial(predict_job, pipe), write, [args.file], args.output, identity, run_settings(args, [args.file], pipe)
+    )

@@ -1,13 +1,12 @@
 """Read word2vec's text and binary files, and GloVe's."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Set
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
-from ..tokenization.text_folding import fold
 from .decoding import Line
 from .raw_text import read_lines
 
@@ -15,16 +14,16 @@ _MAX_WORD_BYTES = 4096
 
 
 def read_vector_file(
-    path: str, wanted: Set[str], folding: Mapping[int, int], commonest: int = 0
+    path: str, wanted: Set[str], token_of: Callable[[str], str], commonest: int = 0
 ) -> dict[str, np.ndarray]:
-    """The vectors of the `wanted` folded words and of the file's `commonest` first ones.
+    """The vectors of the `wanted` tokens and of the file's `commonest` first ones.
 
-    Of words that fold together, the first, and so commonest, counts.
+    Of words that give one token, the first, and so commonest, counts.
     """
     vectors: dict[str, np.ndarray] = {}
     entries = _binary_entries(path) if Path(path).suffix.lower() == ".bin" else _text_entries(path)
     for index, (place, word, numbers) in enumerate(entries):
-        if ((word := fold(word, folding).tokens) in wanted or index < commonest) and word not in vectors:
+        if ((word := token_of(word)) in wanted or index < commonest) and word not in vectors:
             try:
                 vectors[word] = np.array(numbers, dtype=np.float32)
             except ValueError as error:

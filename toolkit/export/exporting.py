@@ -1,18 +1,20 @@
 """From a checkpoint to an exported folder that is known to work."""
 
 import logging
+import shutil
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
+from transformers.utils import cached_file
 
 from ..errors import InputError
 from ..inference.loading import MODEL_FILES, load_model
 from ..modeling.modeling_lan import LanForTokenClassification
 from .checking import FLOAT_TOLERANCE, INT8_TOLERANCE, check_graph
-from .folder import CRF_FILE, GRAPH_FILE, check_destination, landing, write_marker
+from .folder import CARD_FILE, CRF_FILE, GRAPH_FILE, check_destination, landing, write_marker
 from .graph_writing import quantize, write_onnx
 from .onnx_layers import put_stand_ins
 from .sample_batches import checking_batches, free_axes, tracing_batch
@@ -55,6 +57,8 @@ def _save_all_but_the_graph(model: Any, folder: Path) -> None:
         vars(model.config).pop(key, None)
     model.config.save_pretrained(folder)
     model.tokenizer.save_pretrained(folder)
+    if card := cached_file(model.name_or_path, "README.md", _raise_exceptions_for_missing_entries=False):
+        shutil.copyfile(card, folder / CARD_FILE)
     if isinstance(model, LanForTokenClassification):
         (folder / CRF_FILE).write_bytes(save(model.crf.state_dict()))
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from ..errors import InputError
 
 GRAPH_FILE, CRF_FILE, MARKER_FILE = "model.onnx", "crf.safetensors", "lattice_export.json"
-EXPORT_FILES = (GRAPH_FILE, f"{GRAPH_FILE}.data", CRF_FILE, MARKER_FILE)
+CARD_FILE = "checkpoint_card.md"  # it carries the credits and licences
+EXPORT_FILES = (CARD_FILE, GRAPH_FILE, f"{GRAPH_FILE}.data", CRF_FILE, MARKER_FILE)
 EXPORT_VERSION = 1
 _STAGING = ".partial-"
 

@@ -7,14 +7,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..tokenization.text_folding import NUMBER
+from ..tokenization.tokenization_lattice import WORD_SET_KEYS
 
 Batch = dict[str, Tensor]
-_WORD_SET_KEYS = ("word_set_ids", "word_set_weights")
 
 
 def free_axes(batch: Batch) -> dict[str, dict[int, str]]:
     special = {"entity_positions": {}, "piece_ids": {1: "pieces"}}
-    special |= {name: {1: "length", 3: "word_set_size"} for name in _WORD_SET_KEYS}
+    special |= {name: {1: "length", 3: "word_set_size"} for name in WORD_SET_KEYS}
     return {name: {0: "batch"} | special.get(name, {1: "length"}) for name in batch}
 
 
@@ -68,4 +68,4 @@ def _with_set_size(batch: Batch, size: int) -> Batch:
     def resized(sets: Tensor) -> Tensor:
         return functional.pad(sets, (0, size - sets.shape[-1]))
 
-    return batch | {name: resized(batch[name]) for name in _WORD_SET_KEYS}
+    return batch | {name: resized(batch[name]) for name in WORD_SET_KEYS}

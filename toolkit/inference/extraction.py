@@ -50,6 +50,7 @@ class Extractor:
         self.no_relation_label = config.no_relation_label
         if self.no_relation_label is None:
             logger.warning("the classifier has no no-relation label, so it relates every pair; set a threshold")
+        self.text_order_only = getattr(config, "text_order_only", False)
         self.related_types = {(head, tail) for head, tail in config.related_types or ()}
         self.known_types = {entity_type for pair in self.related_types for entity_type in pair}
 
@@ -103,7 +104,7 @@ class Extractor:
         for index, entities in enumerate(self.find_entities(texts)):
             for first, second in combinations(entities, 2):
                 if first["text"].translate(self.folding) != second["text"].translate(self.folding):
-                    directions = ((first, second), (second, first))
+                    directions = ((first, second),) if self.text_order_only else ((first, second), (second, first))
                     yield from ((index, *pair) for pair in directions if self._may_relate(*pair))
 
     def _may_relate(self, head: Entity, tail: Entity) -> bool:

@@ -30,8 +30,11 @@ def rank_and_count() -> tuple[int, int]:
 
 
 @contextmanager
-def process_group(rank: int, count: int, identity: str) -> Iterator[None]:
-    """Joins the others, which must have the same `identity`. Open it after loading: in a group, no model is moved."""
+def process_group(rank: int, count: int, identity: str, files: list[str | None]) -> Iterator[None]:
+    """Joins the others, which must have the same `identity` and name the same `files`.
+
+    Open it after loading: in a group, no model is moved.
+    """
     try:
         # Only bytes travel, so Gloo serves GPUs too.
         distributed.init_process_group("gloo", rank=rank, world_size=count, timeout=_PATIENCE)
@@ -39,9 +42,16 @@ def process_group(rank: int, count: int, identity: str) -> Iterator[None]:
         raise ConnectionError(f"cannot join the launcher's other processes: {error}") from None
     try:
         if rank:
-            _send(identity, 0)
-        elif others := [other for other in range(1, count) if _receive(other) != identity]:
-            raise InputError(f"process {others[0]} has another model, version, precision or option than process 0")
+            _send([identity, files], 0)
+        for other in range(1, 0 if rank else count):
+            other_identity, other_files = _receive(other)
+            if other_identity != identity:
+                raise InputError(f"process {other} has another model, version, precision or option than process 0")
+            if other_files != files:
+                raise InputError(
+                    f"process {other} names other files than process 0, which alone reads and writes; "
+                    "to give each process its own, run it with `env -u MASTER_ADDR`"
+                )
         yield
     finally:
         distributed.destroy_process_group()

@@ -13,9 +13,14 @@ from .progress import saving_progress
 
 
 def run_jobs(
-    work: Work, write: Callable[[Runner], None], output: str | None, identity: Callable[[], str], settings: Any
+    work: Work,
+    write: Callable[[Runner], None],
+    sources: list[str],
+    output: str | None,
+    identity: Callable[[], str],
+    settings: Any,
 ) -> None:
-    """Rank zero alone calls `write`, which reads the input, passes its jobs to the runner and writes `output`.
+    """Rank zero alone calls `write`, which reads the `sources`, passes its jobs to the runner and writes `output`.
 
     `identity` stands for what `work` computes, and is called only where it is needed, since it reads the weights.
     `settings` are all else that must not change between a run and the one that goes on from it.
@@ -24,7 +29,7 @@ def run_jobs(
     run: Runner = partial(spread if count > 1 else map, work)
     with ExitStack() as stack:
         if count > 1:
-            stack.enter_context(process_group(rank, count, identity()))
+            stack.enter_context(process_group(rank, count, identity(), [*sources, output]))
         if rank:
             serve(work)
             return

@@ -1,5 +1,6 @@
 """The sentences of documents, which may come in pieces."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from ..tokenization.sentence_splitting import sentence_spans
 Document = tuple[str | None, str | Iterable[str]]
 
 _LONGEST_LINE_HELD = 1 << 18
+# A line that starts in lower case may go on with the sentence before it.
+_UP_TO_A_NEW_LINE = re.compile(r".*\n(?=[^a-z])", re.DOTALL)
 
 
 class Sentence(NamedTuple):
@@ -37,7 +40,7 @@ def _parts(pieces: Iterable[str], spans_of: Callable[[str], Iterator[Span]]) -> 
     held = ""
     for piece in pieces:
         held += piece
-        if cut := held.rfind("\n") + 1:
+        if cut := ended.end() if (ended := _UP_TO_A_NEW_LINE.match(held)) else 0:
             yield held[:cut], spans_of(held[:cut])
         elif len(held) > _LONGEST_LINE_HELD:
             spans = list(spans_of(held))

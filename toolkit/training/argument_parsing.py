@@ -19,7 +19,6 @@ _UNSUPPORTED = ("gradient_checkpointing", "activation_checkpointing", "train_sam
 _EXCLUSIVE = (
     ("backbone", "model_name_or_path"),
     ("char_vectors", "model_name_or_path"),
-    ("word_vectors", "model_name_or_path"),
     ("char_vectors", "backbone"),
     ("label_smoothing_factor", "teacher"),
 )
@@ -72,7 +71,6 @@ def _under_preset(values: dict[str, Any], argv: list[str], parser: HfArgumentPar
 def _check_combinations(given: dict[str, Any]) -> None:
     """A flag that would do nothing is a mistake."""
     needs = {field.name: "teacher" for field in fields(TeacherArguments)} | {"backbone_layers": "backbone"}
-    needs["max_vector_words"] = "word_vectors"
     for name, needed in needs.items():
         if given.get(name) and not given.get(needed):
             raise InputError(f"--{name} needs --{needed}")

@@ -12,6 +12,8 @@ from transformers.utils import is_torch_bf16_gpu_available
 from ..data.options import ReadOptions
 from .presets import PRESETS
 
+MAX_VECTOR_WORDS = 100_000
+
 
 @dataclass
 class ModelArguments:
@@ -32,7 +34,9 @@ class ModelArguments:
     backbone_layers: str | None = HfArg(default=None, help="Keep half, even, the first N, or a list: 1,3,5.")
     char_vectors: str | None = HfArg(default=None, help="A word2vec or GloVe file, a spaCy model or an encoder.")
     word_vectors: str | None = HfArg(default=None, help="The same, for the lexicon's words or for word tokens.")
-    max_vector_words: int = HfArg(default=100_000, help="The vectors' first entries that become word tokens too.")
+    max_vector_words: int = HfArg(
+        default=MAX_VECTOR_WORDS, help="The vectors' first entries that become word tokens too."
+    )
     tie_inverse_labels: bool = HfArg(default=True, help="Score both directions together, if labels come in pairs.")
 
 

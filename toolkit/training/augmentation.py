@@ -1,12 +1,15 @@
 """Altered copies of training pairs. An edit may change the relation, so only a teacher can label them."""
 
 import random
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..tokenization.mention_finding import splits_word
 from .relation_batches import Pair, undirected
 
 _SWAP_NAME, _BORROW_PART, _DROP_STRETCH, _LONGEST_DROP = 0.5, 0.2, 0.25, 8
+_MOST_DROPPED_WORDS = 3
 
 
 class Parts(NamedTuple):
@@ -19,7 +22,7 @@ class Parts(NamedTuple):
     after: str
 
 
-def altered_copies(pairs: Sequence[Pair], seed: str) -> list[Pair]:
+def altered_copies(pairs: Sequence[Pair], seed: str, by_word: bool = False) -> list[Pair]:
     """One copy of each pair, in the directions that it has: with other names, borrowed context and dropped text."""
     directions: dict[Pair, list[bool]] = {}
     for pair in pairs:
@@ -28,7 +31,7 @@ def altered_copies(pairs: Sequence[Pair], seed: str) -> list[Pair]:
     donors = [x for x in parts.values() if x.second] or list(parts.values())
     copies: list[Pair] = []
     for pair, flips in directions.items():
-        copy = _altered(pair, parts[pair], donors, rng)
+        copy = _altered(pair, parts[pair], donors, rng, by_word)
         copies += (copy.reversed() if flipped else copy for flipped in flips)
     return copies
 
@@ -42,8 +45,8 @@ def _parts(pair: Pair) -> Parts:
     )
 
 
-def _altered(pair: Pair, parts: Parts, donors: Sequence[Parts], rng: random.Random) -> Pair:
-    context = [_edited(parts, index, donors, rng) for index in (0, 2, 4)]
+def _altered(pair: Pair, parts: Parts, donors: Sequence[Parts], rng: random.Random, by_word: bool) -> Pair:
+    context = [_edited(parts, index, donors, rng, by_word) for index in (0, 2, 4)]
     if not parts.second:
         shift = len(context[0]) - len(parts.before)
         head, tail = ((start + shift, end + shift) for start, end in (pair.head, pair.tail))
@@ -53,7 +56,7 @@ def _altered(pair: Pair, parts: Parts, donors: Sequence[Parts], rng: random.Rand
         name = parts[index]
         if rng.random() < _SWAP_NAME:
             name = rng.choice(donors)[index]
-            context = [text.replace(parts[index], name) for text in context]
+            context = [_renamed(text, parts[index], name) for text in context]
         names.append(name)
     start = len(context[0])
     second_start = start + len(names[0]) + len(context[1])
@@ -61,9 +64,19 @@ def _altered(pair: Pair, parts: Parts, donors: Sequence[Parts], rng: random.Rand
     return Pair(text, (start, start + len(names[0])), (second_start, second_start + len(names[1])))
 
 
-def _edited(parts: Parts, index: int, donors: Sequence[Parts], rng: random.Random) -> str:
+def _renamed(text: str, old: str, new: str) -> str:
+    return re.sub(re.escape(old), lambda x: old if any(splits_word(text, edge) for edge in x.span()) else new, text)
+
+
+def _edited(parts: Parts, index: int, donors: Sequence[Parts], rng: random.Random, by_word: bool) -> str:
     text = (rng.choice(donors) if rng.random() < _BORROW_PART else parts)[index]
     if text and rng.random() < _DROP_STRETCH:
+        if by_word:
+            # The first and the last stay, and with them the spaces beside the entities.
+            words = text.split(" ")
+            start = rng.randint(1, max(len(words) - 2, 1))
+            del words[start : min(start + rng.randint(1, _MOST_DROPPED_WORDS), len(words) - 1)]
+            return " ".join(words)
         start = rng.randrange(len(text))
         return text[:start] + text[start + rng.randint(1, _LONGEST_DROP) :]
     return text

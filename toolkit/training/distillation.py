@@ -43,7 +43,9 @@ class Distillation:
         longest = student.tokenizer.model_max_length
 
         sources = [pair for pair in labelled if not teaching.held_out.repeats(pair.text)]
-        copies = [altered_copies(sources, f"{DRAW_SEED} {turn}") for turn in range(flags.augment)]
+        copies = [
+            altered_copies(sources, f"{DRAW_SEED} {turn}", student.tokenizer.by_word) for turn in range(flags.augment)
+        ]
         groups = [labelled, *([x for x in group if _fits(x, longest)] for group in (teaching.unlabelled, *copies))]
         self.pairs = [pair for group in groups for pair in group]
         counts = (f"{count:,}" for count in (len(labelled), len(groups[1]), sum(map(len, groups[2:]))))

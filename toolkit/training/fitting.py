@@ -60,6 +60,8 @@ def fit(
         run.metric_for_best_model = task.best_metric(model.config)
     if run.metric_for_best_model not in (None, *task.metrics, task.best_metric(model.config)):
         raise InputError(f"--metric_for_best_model takes one of {', '.join(task.metrics)}")
+    if run.adversarial and run.n_gpu > 1:
+        raise InputError("--adversarial needs a process for each GPU: use torchrun, or set CUDA_VISIBLE_DEVICES")
     freeze(model, run.frozen_layers)
     speed_up(model, arguments)
     seed = run.seed if run.data_seed is None else run.data_seed

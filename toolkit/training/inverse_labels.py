@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Set
+from itertools import permutations
 
 from .relation_batches import Pair
 
 # Real data has a few pairs that were labelled differently in each direction.
 _MIN_AGREEMENT = 0.95
+_FORWARD, _BACKWARD = "(e1,e2)", "(e2,e1)"
 Gold = Mapping[Pair, Set[str]]
 
 
@@ -20,6 +22,14 @@ def find_inverse_labels(gold: Gold, none: str | None) -> dict[str, str] | None:
     inverses = {label: votes[label].most_common(1)[0][0] for label in sorted(votes)}
     complete = all(inverses.get(inverses.get(label, "")) == label for labels in gold.values() for label in labels)
     return inverses if complete and 2 * len(both_ways) > len(gold) and agrees_with(inverses, gold, none) else None
+
+
+def spelt_out_inverses(labels: Set[str], none: str | None) -> dict[str, str] | None:
+    """The inverses of labels that all name their direction, as SemEval's `Cause-Effect(e2,e1)` does."""
+    names = {label[: -len(_FORWARD)] for label in labels - {none} if label.endswith((_FORWARD, _BACKWARD))}
+    inverses = {name + a: name + b for name in sorted(names) for a, b in permutations((_FORWARD, _BACKWARD))}
+    inverses |= {none: none} if none else {}
+    return inverses if labels <= inverses.keys() else None
 
 
 def agrees_with(inverses: Mapping[str, str], gold: Gold, none: str | None) -> bool:

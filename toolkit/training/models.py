@@ -24,7 +24,14 @@ _TAGGER_DEFAULTS = {
 }
 _BACKBONE_DEFAULTS = {"embedding_dropout": 0.1, "char_dropout": 0.0, "label_smoothing": 0.0}
 _WORD_DEFAULTS = {"use_lattice": False}
-_FROM_DATA = ("vocab_size", "word_vocab_size", "no_relation_label", "related_types", "inverse_labels")
+_FROM_DATA = (
+    "text_order_only",
+    "vocab_size",
+    "word_vocab_size",
+    "no_relation_label",
+    "related_types",
+    "inverse_labels",
+)
 _FROM_RUN = ("format_version", "encoder_config", "backbone_name", "temperature", "label_threshold", "tree_source")
 _PROBLEM_TYPES = ("single_label_classification", "multi_label_classification")
 

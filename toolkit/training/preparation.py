@@ -92,8 +92,8 @@ def _choose_tokens(task: Task, arguments: Arguments, texts: list[str], base: Any
         settings.tokens, settings.trees = tokens, settings.trees or base.tokenizer.tree_source
     elif settings.tokens is None:
         for_characters = settings.lexicon or settings.word_classes or chooses_char_vectors(settings)
-        spaced = task.words_by_default and not for_characters and is_written_with_spaces(texts)
-        settings.tokens = "words" if spaced else "characters"
+        suits_words = (task.words_by_default or settings.backbone) and not for_characters
+        settings.tokens = "words" if suits_words and is_written_with_spaces(texts) else "characters"
     logger.info("the tokens are %s", settings.tokens)
     choose_encoder(arguments, language_of(texts))
 

@@ -13,8 +13,8 @@ ENCODERS = {
     "en": "FacebookAI/roberta-base",
     None: "google-bert/bert-base-multilingual-cased",
 }
-# An encoder for embeddings alone has to list whole words in lower case.
-_ENGLISH_VECTORS = "google-bert/bert-base-uncased"
+# For text that is folded to lower case: characters, and words that take only an encoder's embeddings.
+_UNCASED_ENGLISH = "google-bert/bert-base-uncased"
 _BY_LANGUAGE = "(by language)"  # until the text has been read
 
 
@@ -37,14 +37,14 @@ def choose_encoder(arguments: "Arguments", language: str | None) -> None:
     """Name the encoder that a preset left open."""
     settings = arguments.model
     by_word = settings.tokens == "words"
-    encoder = ENCODERS[language if by_word else "zh"]
+    for_folded = _UNCASED_ENGLISH if language == "en" else ENCODERS[language]
     chosen: dict[str, str | None] = {}
     if settings.backbone == _BY_LANGUAGE:
-        chosen["backbone"] = encoder
+        chosen["backbone"] = ENCODERS[language] if by_word else for_folded
     if settings.char_vectors == _BY_LANGUAGE:
-        chosen["char_vectors"] = None if by_word else encoder
+        chosen["char_vectors"] = None if by_word else for_folded
         if by_word and not settings.word_vectors:
-            chosen["word_vectors"] = _ENGLISH_VECTORS if language == "en" else encoder
+            chosen["word_vectors"] = for_folded
     for flag, name in chosen.items():
         setattr(settings, flag, name)
         arguments.given[flag] = name

@@ -8,7 +8,7 @@ from datasets import Dataset
 from ..data.labels import find_no_relation_label
 from ..data.loading import each_row
 from ..errors import InputError
-from .inverse_labels import agrees_with, find_inverse_labels
+from .inverse_labels import agrees_with, find_inverse_labels, spelt_out_inverses
 from .relation_batches import gold_labels
 
 logger = logging.getLogger(__name__)
@@ -32,13 +32,23 @@ def relation_label_config(rows: Dataset, named: str | None, base: Any, tie_inver
             ordered = sorted(labels)
     if len(ordered) < 2:
         raise InputError(f"the training data has only the label {ordered[0]!r}; a classifier needs at least two")
+    in_order = all(row["head"]["start"] <= row["tail"]["start"] for row in each_row(rows))
+    text_order_only = in_order and (base is None or base.text_order_only)
+    inverses = None
+    if tie_inverses and text_order_only and (inverses := spelt_out_inverses(set(ordered), none)):
+        ordered += sorted(inverses.keys() - set(ordered))
+    elif tie_inverses:
+        inverses = _inverse_labels(rows, none_in_file, none, ordered, base)
+    if text_order_only and inverses is None:
+        logger.warning("the head always comes first in the training text, so the model cannot judge other pairs")
     logger.info("no-relation label: %s", none or "none found, so every label counts as a relation")
     typed = all(head is not None and tail is not None for head, tail in types)
     return {
         "labels": ordered,
         "no_relation_label": none,
         "related_types": sorted(map(list, types)) if typed else None,
-        "inverse_labels": _inverse_labels(rows, none_in_file, none, ordered, base) if tie_inverses else None,
+        "inverse_labels": inverses,
+        "text_order_only": text_order_only,
     }
 
 

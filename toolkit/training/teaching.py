@@ -49,7 +49,7 @@ def prepare_teaching(arguments: Arguments, splits: dict[str, Dataset]) -> Teachi
         sources.append(Pair(x.text, x.head[1:3], x.tail[1:3]) for x in examples)
     if flags.unlabelled_text:
         texts = (text for _, text in read_texts([flags.unlabelled_text], options))
-        sources.append(_pairs_of_known_names(texts, splits["train"], teacher.tokenizer))
+        sources.append(_pairs_of_known_names(texts, splits["train"], teacher))
     if not sources:
         return Teaching(teachers, [], held_out)
     pairs = _draw((pair for source in sources for pair in source), flags.max_unlabelled_pairs, held_out)
@@ -58,13 +58,16 @@ def prepare_teaching(arguments: Arguments, splits: dict[str, Dataset]) -> Teachi
     return Teaching(teachers, pairs, held_out)
 
 
-def _pairs_of_known_names(texts: Iterable[str], train: Dataset, tokenizer: Any) -> Iterator[Pair]:
+def _pairs_of_known_names(texts: Iterable[str], train: Dataset, teacher: Any) -> Iterator[Pair]:
+    tokenizer = teacher.tokenizer
     find_names = NameList(sorted(entity_names(train)), tokenizer.vocabulary.folding)
-    sentences = (text[start:end] for text in texts for start, end in sentence_spans(text, tokenizer.model_max_length))
+    sentences = (text[start:end] for text in texts for start, end in sentence_spans(text, tokenizer.longest_sentence))
     while chunk := list(islice(sentences, _SENTENCES_AT_ONCE)):
         for sentence, entities in zip(chunk, find_names(chunk), strict=True):
             for first, second in combinations([(x["start"], x["end"]) for x in entities], 2):
-                yield from (Pair(sentence, first, second), Pair(sentence, second, first))
+                yield Pair(sentence, first, second)
+                if not teacher.config.text_order_only:
+                    yield Pair(sentence, second, first)
 
 
 def _draw(pairs: Iterable[Pair], limit: int, held_out: HeldOut) -> list[Pair]:

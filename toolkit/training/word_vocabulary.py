@@ -18,7 +18,9 @@ _ENGLISH = {"the", "of", "and", "to", "is", "was", "with", "by", "for", "from", 
 def language_of(texts: Sequence[str]) -> str | None:
     """`zh`, `en`, or None for any other."""
     letters = [char for text in _sample(texts) for char in text if char.isalpha()]
-    if 2 * sum("\u3400" <= char <= "\u9fff" for char in letters) > len(letters):
+    chinese, kana = (sum(first <= char <= last for char in letters) for first, last in ("\u3400\u9fff", "\u3040\u30ff"))
+    # One character says about as much as four letters.
+    if 5 * chinese > len(letters) and 10 * kana < chinese:
         return "zh"
     words = [word for text in _sample(texts) for word in text.lower().split()]
     return "en" if 20 * sum(word in _ENGLISH for word in words) > len(words) else None
@@ -34,6 +36,11 @@ def is_written_with_spaces(texts: Sequence[str]) -> bool:
 
 def _sample(texts: Sequence[str]) -> Sequence[str]:
     return texts[:: len(texts) // _SAMPLE + 1]
+
+
+def as_word(entry: str) -> str:
+    """An entry of a list of vectors as its token. One of several tokens, such as "New_York", matches none."""
+    return " ".join(split_words(entry, folding_table()).tokens)
 
 
 def count_words(texts: Iterable[str]) -> Counter[str]:
