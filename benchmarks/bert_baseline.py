@@ -57,7 +57,7 @@ class MarkedBert(nn.Module):
         """`[passes, 2, labels]`."""
         states = self.bert(input_ids, attention_mask).last_hidden_state
         positions = (input_ids[:, None] == input_ids.new_tensor(self.read_at)[:, None]).int().argmax(-1)
-        features = states.take_along_dim(positions[..., None], dim=1).flatten(1)
+        features = states.gather(1, positions[..., None].expand(-1, -1, states.shape[-1])).flatten(1)
         return self.classifier(self.dropout(features)).unflatten(1, (2, -1))
 
     def forward(self, pairs: list[Pair]) -> Tensor:

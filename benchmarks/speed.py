@@ -107,7 +107,7 @@ class Benchmark:
             report(f"{model_type} small: one epoch", f"{elapsed:.1f} s, {bar / elapsed:.1f}×, {memory:,.0f} MB")
 
     def start(self) -> None:
-        for arguments in (["--help"], ["predict"], ["train", "--no_such_flag"]):
+        for arguments in (["--help"], ["predict"], ["train", "--output_dir", "out", "--no_such_flag"]):
             times = sorted(command(*arguments, fails="--help" not in arguments)[0] for _ in range(3))
             report(f"`lattice-re {' '.join(arguments)}`", f"{times[1]:.2f} s")
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 import torch
-from support import PAIRS, backbone_model, encode
+from support import PAIRS, backbone_model, encode, save_encoder
 from transformers import AutoModel
 
 import lattice_re
@@ -54,3 +54,10 @@ def test_several_teachers_vote(cli, quick, trained, tmp_path):
     ]
     assert scores[0]["accuracy"] > scores[1]["accuracy"] + 0.3
     assert "2 teachers" in (tmp_path / "agreed/README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("family", "markers"), [("bert", "appended"), ("mpnet", "inline")])
+def test_base_appends_its_markers_where_the_encoder_allows(cli, quick, tmp_path, family, markers):
+    flags = ["--preset", "base", "--backbone", save_encoder(tmp_path / "encoder", family), "--max_steps", "1"]
+    assert cli("train", "--dataset_name", "sample", "--output_dir", tmp_path / "run", *quick, *flags).code == 0
+    assert json.loads((tmp_path / "run/config.json").read_bytes())["marker_placement"] == markers

@@ -3,6 +3,7 @@
 import argparse
 
 from .common import print_json, quiet_libraries
+from .train_usage import check_usage
 
 # The flags are those of Transformers' dataclasses, so they pass through to a parser that loads only when it is needed.
 PARSER_OPTIONS = {"add_help": False, "prefix_chars": "\0"}
@@ -13,6 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_usage(args.flags)
+
     from ..training.run import train
 
     quiet_libraries()

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoModel, AutoTokenizer
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, MODEL_MAPPING, AutoConfig, AutoModel, AutoTokenizer
 
 from ..data.hub_datasets import is_hub_id
 from ..errors import InputError
@@ -102,15 +102,18 @@ def keep_layers(pretrained: Pretrained, wanted: str) -> None:
         pretrained.config["layer_types"] = [layer_types[index] for index in kept]
 
 
+def takes_positions(pretrained: Pretrained) -> bool:
+    """Whether a marker after the text can be given its entity's position."""
+    config = AutoConfig.for_model(**pretrained.config)
+    relative = getattr(config, "relative_attention", False) or hasattr(config, "relative_attention_num_buckets")
+    return not relative and "position_ids" in inspect.signature(MODEL_MAPPING[type(config)].forward).parameters
+
+
 @torch.no_grad()
 def install(pretrained: Pretrained, model: Any) -> None:
     """Give a new model's backbone the pretrained weights."""
     backbone, config, source = model.model.backbone, model.config, pretrained.checkpoint
-    takes_positions = "position_ids" in inspect.signature(backbone.encoder.forward).parameters
-    relative = getattr(backbone.encoder.config, "relative_attention", False) or hasattr(
-        backbone.encoder.config, "relative_attention_num_buckets"
-    )
-    if config.marker_placement == "appended" and (relative or not takes_positions):
+    if config.marker_placement == "appended" and not takes_positions(pretrained):
         raise InputError("this encoder cannot put markers at given positions; use marker_placement=inline")
     try:
         missing = backbone.encoder.load_state_dict(pretrained.weights, strict=False).missing_keys

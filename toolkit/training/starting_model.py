@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import InputError
 from ..inference.loading import check_parser
 from .arguments import MAX_VECTOR_WORDS, ModelArguments
-from .backbones import install, keep_layers, load_pretrained
+from .backbones import install, keep_layers, load_pretrained, takes_positions
 from .models import create_model, grow_model
 from .pretrained_vectors import fill_new_rows, fill_table, start_from_vectors
 from .task import Task
@@ -27,6 +27,8 @@ def starting_model(task: Task, settings: ModelArguments, texts: list[str], confi
             logger.warning("%s was trained with other --tokens", settings.backbone)
         if settings.backbone_layers:
             keep_layers(pretrained, settings.backbone_layers)
+        if settings.preset == "base" and takes_positions(pretrained):
+            config = {"marker_placement": "appended"} | config
         config = config | {"encoder_config": pretrained.config, "backbone_name": pretrained.name}
     shared: dict[str, Any] = {
         "min_word_count": settings.min_word_count,
