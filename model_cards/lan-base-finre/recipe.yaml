@@ -7,3 +7,5 @@ eval_steps: 0.5
 bf16_full_eval: true
 do_train: true
 do_predict: true
+config_overrides:
+  marker_placement: inline
