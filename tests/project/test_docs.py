@@ -5,7 +5,7 @@ from support import PAIRS, ROOT
 
 import lattice_re
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def python_blocks(page):
