@@ -18,6 +18,11 @@ def ready_model_path(name: str) -> str:
     return str(Path(spec.origin).parents[1] / "model_cards" / name)
 
 
+def names_ready_model(name: str | Path) -> bool:
+    """A user's own folder of the same name wins."""
+    return name in READY_MODELS and not Path(name).is_dir()
+
+
 def resolve_model(name: str | Path) -> str:
-    """A ready model's folder for its name, unless the user has a folder of that name. Any other name stays."""
-    return ready_model_path(str(name)) if name in READY_MODELS and not Path(name).is_dir() else str(name)
+    """A ready model's folder for its name. Any other name stays."""
+    return ready_model_path(str(name)) if names_ready_model(name) else str(name)

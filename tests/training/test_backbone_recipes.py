@@ -40,22 +40,6 @@ def test_each_lower_layer_learns_more_slowly(cli, quick, encoder, tmp_path):
     assert moves == pytest.approx([0.001, 0.002, 0.004, 0.008], rel=0.01)
 
 
-def test_several_teachers_vote(cli, quick, trained, tmp_path):
-    """A teacher that says the opposite, and more loudly, outvotes the first."""
-    contrary = lattice_re.load_pipeline(trained).model
-    with torch.no_grad():
-        for parameter in contrary.relation_head.classifier.parameters():
-            parameter *= -5
-    contrary.save_pretrained(tmp_path / "contrary")
-    flags = ["--dataset_name", "sample", *quick, "--num_train_epochs", "3", "--teacher", trained, "--match_states", "0"]
-    scores = [
-        json.loads(cli("train", *flags, "--co_teachers", other, "--output_dir", tmp_path / name).out)["validation"]
-        for name, other in (("agreed", trained), ("outvoted", tmp_path / "contrary"))
-    ]
-    assert scores[0]["accuracy"] > scores[1]["accuracy"] + 0.3
-    assert "2 teachers" in (tmp_path / "agreed/README.md").read_text(encoding="utf-8")
-
-
 @pytest.mark.parametrize(("family", "markers"), [("bert", "appended"), ("mpnet", "inline")])
 def test_base_appends_its_markers_where_the_encoder_allows(cli, quick, tmp_path, family, markers):
     flags = ["--preset", "base", "--backbone", save_encoder(tmp_path / "encoder", family), "--max_steps", "1"]

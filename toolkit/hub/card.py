@@ -11,6 +11,7 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
 from ..data.named import NAMED_DATASETS
+from ..ready_models import names_ready_model
 from ..training.models import settable_fields
 from ..training.word_vocabulary import language_of
 from .credits import pretrained_parts
@@ -80,7 +81,7 @@ def write_card(path: Path, prepared: "Prepared", task: "Task", arguments: "Argum
         dataset=dataset,
         sizes={split: len(rows) for split, rows in splits.items()},
         scores=scores,
-        parts=pretrained_parts(config, arguments, [x.config for x in teaching.teachers] if teaching else []),
+        parts=pretrained_parts(config, arguments, teaching.teacher.config if teaching else None),
         unlabelled=len(teaching.unlabelled) if teaching else 0,
         vocabulary=model.tokenizer.vocabulary,
         local_model=_LOCAL_MODEL,
@@ -103,15 +104,13 @@ def as_markdown_text(text: str) -> str:
 
 def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str | None) -> dict[str, Any]:
     recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
-    if arguments.model.model_name_or_path:
-        recipe["model_name_or_path"] = "EARLIER_CHECKPOINT"
+    if earlier := arguments.model.model_name_or_path:
+        recipe["model_name_or_path"] = earlier if names_ready_model(earlier) else "EARLIER_CHECKPOINT"
     for name in (*_PRETRAINED, "teacher", "unlabelled_text", "unlabelled_file"):
         if source := arguments.given.get(name):
             # A teacher or a data set on the Hub may be a private one.
             public = name in _PRETRAINED and source != arguments.teaching.teacher and arguments.public_names[source]
             recipe[name] = public or f"YOUR_{name.upper()}"
-    if co_teachers := arguments.teaching.co_teachers:
-        recipe["co_teachers"] = [f"YOUR_TEACHER_{number}" for number, _ in enumerate(co_teachers, 2)]
     if dataset_name:
         recipe["dataset_name"] = dataset_name
     for group in (arguments.model, arguments.data, arguments.teaching, arguments.run):

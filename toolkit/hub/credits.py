@@ -1,8 +1,8 @@
 """The pretrained parts of a model, as its card names them. A local path is never named."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from ..ready_models import names_ready_model
 from ..tokenization.dependency_trees import comes_with_data
 from ..training.presets import ENCODERS
 
@@ -15,9 +15,12 @@ _LICENCES = {
 }
 
 
-def pretrained_parts(config: Any, arguments: "Arguments", teachers: list[Any]) -> list[tuple[str, str]]:
-    """Each part's role and its credit. `teachers` are their configs."""
+def pretrained_parts(config: Any, arguments: "Arguments", teacher_config: Any) -> list[tuple[str, str]]:
+    """Each part's role and its credit."""
     parts = []
+    # Any other checkpoint may be a private one.
+    if (earlier := arguments.model.model_name_or_path) and names_ready_model(earlier):
+        parts.append(("Earlier checkpoint", f"{earlier}, a ready model whose card credits its data and its parts"))
     if config.encoder_config is not None:
         parts.append(("Backbone", _credit(config.backbone_name)))
     for role, source in (("Character", arguments.model.char_vectors), ("Word", arguments.model.word_vectors)):
@@ -26,8 +29,8 @@ def pretrained_parts(config: Any, arguments: "Arguments", teachers: list[Any]) -
     if source := getattr(config, "tree_source", None):
         parser = source.partition(":")[2] or "the data's own"
         parts.append(("Dependency trees", parser if comes_with_data(source) else _credit(source)))
-    for credit, count in Counter(map(_teacher_credit, teachers)).items():
-        parts.append(("Teacher" if count == 1 else f"{count} teachers, each", credit))
+    if teacher_config is not None:
+        parts.append(("Teacher", _teacher_credit(teacher_config)))
     return parts
 
 

@@ -43,7 +43,6 @@ class ModelArguments:
 @dataclass
 class TeacherArguments:
     teacher: str | None = HfArg(default=None, help="A classifier with the same labels, to learn from.")
-    co_teachers: list[str] | None = HfArg(default=None, help="More teachers. The logits of all are averaged.")
     augment: int = HfArg(default=3, help="Altered copies of each training pair for the teacher to label.")
     unlabelled_text: str | None = HfArg(default=None, help="Raw text, in which known names make pairs to label.")
     unlabelled_file: str | None = HfArg(default=None, help="Pairs to label, in any readable format.")

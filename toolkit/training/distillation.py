@@ -32,14 +32,14 @@ class Distillation:
     """`pairs` are the labelled ones, and then those that only the teacher labels."""
 
     def __init__(self, teaching: Teaching, labelled: list[Pair], student: Any, arguments: Arguments) -> None:
-        teachers, flags, run = teaching.teachers, arguments.teaching, arguments.run
-        _check_trees(teachers, student, flags.augment or len(teaching.unlabelled))
+        teacher, flags, run = teaching.teacher, arguments.teaching, arguments.run
+        _check_trees(teacher, student, flags.augment or len(teaching.unlabelled))
         self.config, self.state_weight = student.config, flags.match_states
-        self.same_width = teachers[0].config.backbone_size == student.config.backbone_size != 0
-        if self.state_weight and teachers[0].tokenizer.by_word != student.tokenizer.by_word:
+        self.same_width = teacher.config.backbone_size == student.config.backbone_size != 0
+        if self.state_weight and teacher.tokenizer.by_word != student.tokenizer.by_word:
             logger.warning("the teacher has other tokens than the student, so its hidden states are not matched")
             self.state_weight = 0
-        columns = [_label_columns(teacher.config, student.config) for teacher in teachers]
+        columns = _label_columns(teacher.config, student.config)
         longest = student.tokenizer.model_max_length
 
         sources = [pair for pair in labelled if not teaching.held_out.repeats(pair.text)]
@@ -50,22 +50,17 @@ class Distillation:
         self.pairs = [pair for group in groups for pair in group]
         counts = (f"{count:,}" for count in (len(labelled), len(groups[1]), sum(map(len, groups[2:]))))
         logger.info("the teacher labels %s training pairs, %s unlabelled and %s altered ones", *counts)
-        self.logits, self.states = torch.zeros(len(self.pairs), self.config.num_labels), None
-        for teacher, order in zip(teachers, columns, strict=True):
-            teacher.tokenizer.model_max_length = longest  # all must read the same window of a long text
-            speed_up(teacher, arguments)
-            pipe, with_states = (
-                pipeline_of(teacher.to(run.device), run.device),
-                teacher is teachers[0] and self.state_weight,
-            )
-            with run.main_process_first() if flags.teacher_cache else nullcontext():
-                outputs = TeacherOutputs(pipe, labelled if with_states else None, flags.teacher_cache)
-                results = [outputs(group) for group in tqdm([*filter(None, groups)], "teacher", delay=2, disable=None)]
-            teacher.cpu()
-            self.logits += torch.cat([result["logits"] for result in results])[:, order] / len(teachers)
-            if with_states:
-                self.project = outputs.project
-                self.states = [(result["states"], *span) for result in results for span in result["spans"].tolist()]
+        teacher.tokenizer.model_max_length = longest  # both must read the same window of a long text
+        speed_up(teacher, arguments)
+        pipe = pipeline_of(teacher.to(run.device), run.device)
+        with run.main_process_first() if flags.teacher_cache else nullcontext():
+            outputs = TeacherOutputs(pipe, labelled if self.state_weight else None, flags.teacher_cache)
+            results = [outputs(group) for group in tqdm([*filter(None, groups)], "teacher", delay=2, disable=None)]
+        teacher.cpu()
+        self.logits, self.states = torch.cat([result["logits"] for result in results])[:, columns], None
+        if self.state_weight:
+            self.project = outputs.project
+            self.states = [(result["states"], *span) for result in results for span in result["spans"].tolist()]
 
     def unrelated(self) -> list[bool]:
         """For each pair, whether the teacher sees no relation."""
@@ -106,8 +101,8 @@ def _collate(plain: Collator, logits: Tensor, states: list | None, positions: Se
     return batch
 
 
-def _check_trees(teachers: list[Any], student: Any, extra_pairs: int) -> None:
-    if any(teacher.tokenizer.tree_source not in (None, student.tokenizer.tree_source) for teacher in teachers):
+def _check_trees(teacher: Any, student: Any, extra_pairs: int) -> None:
+    if teacher.tokenizer.tree_source not in (None, student.tokenizer.tree_source):
         raise InputError("a teacher that reads dependency trees needs a student with the same --trees")
     if student.tokenizer.needs_given_trees and extra_pairs:
         raise InputError(

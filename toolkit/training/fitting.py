@@ -123,7 +123,7 @@ def _fingerprint(arguments: Arguments, prepared: Prepared) -> str:
         for row in each_row(splits[split].remove_columns("source")):
             digest.update(ascii(row).encode())
     if teaching := prepared.teaching:
-        digest.update(b"".join(map(weights_digest, teaching.teachers)) + ascii(teaching.unlabelled).encode())
+        digest.update(weights_digest(teaching.teacher) + ascii(teaching.unlabelled).encode())
     return digest.hexdigest()
 
 

@@ -77,7 +77,7 @@ def prepare(task: Task, sources: dict[str, str | Path], arguments: Arguments, ba
         model = starting_model(task, settings, texts, config, base)
     else:
         splits.pop("train", None)
-    readers = [model, *teaching.teachers] if teaching else [model]
+    readers = [model, teaching.teacher] if teaching else [model]
     model.tokenizer.model_max_length = _max_length(settings.max_seq_length, model.tokenizer.model_max_length, readers)
     splits = {name: task.scored_dataset(task.to_rows(rows), model, data) for name, rows in splits.items()}
     return Prepared(model, splits, test_rows[: data.max_predict_samples], teaching)

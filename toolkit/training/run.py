@@ -77,13 +77,7 @@ def train(argv: Sequence[str]) -> dict[str, Any]:
 
 def _other_inputs(arguments: Arguments) -> list[str | None]:
     model, teaching = arguments.model, arguments.teaching
-    pretrained = (
-        model.backbone,
-        model.char_vectors,
-        model.word_vectors,
-        teaching.teacher,
-        *(teaching.co_teachers or ()),
-    )
+    pretrained = (model.backbone, model.char_vectors, model.word_vectors, teaching.teacher)
     # Only a run that goes on from a checkpoint may replace it.
     configs = [str(Path(name, "config.json")) for name in pretrained if name]
     return [model.model_name_or_path, *pretrained, *configs, teaching.unlabelled_file, teaching.unlabelled_text]

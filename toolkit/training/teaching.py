@@ -29,7 +29,7 @@ _SENTENCES_AT_ONCE = 1024
 
 
 class Teaching(NamedTuple):
-    teachers: list[Any]  # a student matches the first one's hidden states
+    teacher: Any
     unlabelled: list[Pair]
     held_out: HeldOut
 
@@ -37,8 +37,7 @@ class Teaching(NamedTuple):
 def prepare_teaching(arguments: Arguments, splits: dict[str, Dataset]) -> Teaching:
     flags, data = arguments.teaching, arguments.data
     assert flags.teacher is not None
-    teachers = [load_model(name, "relation-classification") for name in (flags.teacher, *(flags.co_teachers or ()))]
-    teacher = teachers[0]
+    teacher = load_model(flags.teacher, "relation-classification")
     held_out = HeldOut(text for name, rows in splits.items() if name != "train" for text in rows["text"][:])
     # The flags that name columns describe the training file, so they do not apply here.
     options = ReadOptions(skip_invalid=data.skip_invalid, encoding=data.encoding)
@@ -51,11 +50,11 @@ def prepare_teaching(arguments: Arguments, splits: dict[str, Dataset]) -> Teachi
         texts = (text for _, text in read_texts([flags.unlabelled_text], options))
         sources.append(_pairs_of_known_names(texts, splits["train"], teacher))
     if not sources:
-        return Teaching(teachers, [], held_out)
+        return Teaching(teacher, [], held_out)
     pairs = _draw((pair for source in sources for pair in source), flags.max_unlabelled_pairs, held_out)
     if not pairs:
         raise InputError("the unlabelled data gives no pair: raw text needs two of the training names in one sentence")
-    return Teaching(teachers, pairs, held_out)
+    return Teaching(teacher, pairs, held_out)
 
 
 def _pairs_of_known_names(texts: Iterable[str], train: Dataset, teacher: Any) -> Iterator[Pair]:
