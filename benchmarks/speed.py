@@ -28,7 +28,7 @@ def rows_of(file: str) -> Rows:
 
 @torch.inference_mode()
 def bare_loop(pipe: Any, rows: Rows, with_model: bool = True) -> None:
-    for batch in sorted_batches(rows, 64 if pipe.device.type == "cpu" else 1024):
+    for batch in sorted_batches(rows, 128 if pipe.device.type == "cpu" else 1024):
         spans = [[(row[role]["start"], row[role]["end"]) for role in ("head", "tail")] for row in batch]
         inputs = pipe.tokenizer([row["text"] for row in batch], entity_spans=spans, return_tensors="pt")
         if with_model:

@@ -1,12 +1,14 @@
 """The rows that are timed, all made from one relation file."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, cycle, islice
+from itertools import combinations, islice, product
 from typing import Any
 
 Rows = list[dict[str, Any]]
 WHOLE_FILE = "the file"
 _ROWS, _SHORT, _LONG, _NAME = 200, 16, 240, 3
+_COMMON_CHARACTERS = 400
 
 
 def workloads(rows: Rows) -> dict[str, Rows]:
@@ -27,9 +29,10 @@ def _cut_from(prose: str, length: int, pairs: int) -> Iterator[dict[str, Any]]:
 
 
 def repeated(rows: Rows, count: int) -> Rows:
-    """Each repeat gets another last character, or equal rows would share one pass."""
-    numbered = enumerate(islice(cycle(rows), count))
-    return [row | {"text": row["text"] + chr(0x4E00 + index // len(rows))} for index, row in numbered]
+    """Each repeat gets another ending, or equal rows would share one pass. Rare characters all read as unknown."""
+    common = Counter(char for row in rows for char in row["text"].lower() if char.isalpha())
+    endings = product([char for char, _ in common.most_common(_COMMON_CHARACTERS)], repeat=2)
+    return [*islice((row | {"text": row["text"] + b + a} for a, b in endings for row in rows), count)]
 
 
 def sorted_batches(rows: Rows, size: int) -> list[Rows]:

@@ -11,7 +11,7 @@ from transformers import Pipeline
 # Inputs read ahead and sorted together: enough to leave little padding, and little enough for a stream.
 _READ_AHEAD = 4096
 # On a CPU, a batch is fastest while its states fit the cache.
-_BATCH_TOKENS = {"cpu": 4096}
+_CPU_BATCH_TOKENS = 4096
 _ACCELERATOR_BATCH_TOKENS = 65536
 _LARGEST_KEPT_BLOCK = 31 << 20
 
@@ -79,10 +79,8 @@ class BatchedPipeline(Pipeline):
         return results
 
     def sorted_batches(self, keys: Sequence[tuple], batch_size: int | None) -> Iterator[list[int]]:
-        budget, longest = (
-            _BATCH_TOKENS.get(self.device.type, _ACCELERATOR_BATCH_TOKENS),
-            self.tokenizer.model_max_length,
-        )
+        budget = self.cpu_batch_tokens() if self.device.type == "cpu" else _ACCELERATOR_BATCH_TOKENS
+        longest = self.tokenizer.model_max_length
         batch: list[int] = []
         for index in sorted(range(len(keys)), key=keys.__getitem__):
             if batch and len(batch) >= (batch_size or budget // min(keys[index][0], longest)):
@@ -91,6 +89,9 @@ class BatchedPipeline(Pipeline):
             batch.append(index)
         if batch:
             yield batch
+
+    def cpu_batch_tokens(self) -> int:
+        return _CPU_BATCH_TOKENS
 
     def get_inference_context(self) -> Any:
         return torch.inference_mode

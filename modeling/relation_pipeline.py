@@ -54,6 +54,10 @@ class RelationClassificationPipeline(BatchedPipeline):
             logits[batch] = self.forward(self.preprocess([pairs[index] for index in batch])).float()
         return logits
 
+    def cpu_batch_tokens(self) -> int:
+        # A pair's two directions share their states, and without a backbone a batch's fixed cost is what counts.
+        return super().cpu_batch_tokens() * (1 if self.model.config.encoder_config else 2)
+
     def _find_pair(self, row: Any) -> Pair:
         if not isinstance(row, Mapping) or not isinstance(row.get("text"), str) or not {"head", "tail"} <= row.keys():
             raise ValueError('expected {"text": …, "head": …, "tail": …}')
