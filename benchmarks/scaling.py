@@ -12,11 +12,13 @@ from commands import command
 
 COLUMNS = ("head", "tail", "relation", "text")
 FORMATS = ("jsonl", "json", "csv", "txt")
+# Digits all read as one token, and rows that read alike would share one pass.
+_NUMERALS = str.maketrans("0123456789", "零一二三四五六七八九")
 
 
 def rows(count: int) -> Iterator[tuple[str, ...]]:
     for number in range(count):
-        head, tail = f"青禾科技{number}", f"远川物流{number}"
+        head, tail = f"青禾科技{number:06}".translate(_NUMERALS), "远川物流"
         yield head, tail, "收购", f"公告显示，{head}拟以{number % 97}.5亿元收购{tail}，交易预计在年内完成。"
 
 
