@@ -16,9 +16,10 @@ def main() -> None:
         for name, *scores, speed in (row for row in rows if row[1 + column]):
             point, is_baseline = (float(speed), float(scores[column])), "BERT" in name
             axes.scatter(*point, color="dimgray" if is_baseline else "tab:blue")
-            offset, side = (
-                ((0, -11), "center") if is_baseline else ((-6, 0), "right") if point[0] > 10 else ((6, 0), "left")
-            )
+            if is_baseline:
+                offset, side = (0, -11), "center"
+            else:
+                offset, side = ((-6, 0), "right") if point[0] > 10 else ((6, 0), "left")
             axes.annotate(name, point, offset, textcoords="offset points", ha=side, va="center", size=8)
         axes.set(title=title, xscale="log", xlabel="Speed beside BERT-base, on FinRE", ylabel="Test F1")
         axes.xaxis.set_major_formatter("{x:g}×")

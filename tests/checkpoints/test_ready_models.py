@@ -47,14 +47,14 @@ def test_saving_a_ready_model_adds_the_code(tmp_path):
     assert run_python(code, cwd=tmp_path, bare=True).strip() == ascii("合作")
 
 
-@pytest.mark.parametrize("own_folder", [False, True])
-def test_a_card_names_the_ready_model_that_it_went_on_from(cli, saved, word_list, tmp_path, monkeypatch, own_folder):
+@pytest.mark.parametrize(("own_folder", "output"), [(False, "run"), (True, "run"), (False, "lan-small-finre")])
+def test_a_card_names_its_ready_model(cli, saved, word_list, tmp_path, monkeypatch, own_folder, output):
     monkeypatch.chdir(tmp_path)
     if own_folder:
         (tmp_path / "lan-small-finre").symlink_to(saved["lan"])
     flags = ["--model_name_or_path", "lan-small-finre", "--dataset_name", "sample", "--lexicon", word_list]
-    assert cli("train", *flags, "--max_steps", "1", "--output_dir", "run").code == 0
-    card = (tmp_path / "run/README.md").read_text(encoding="utf-8")
+    assert cli("train", *flags, "--max_steps", "1", "--output_dir", output).code == 0
+    card = (tmp_path / output / "README.md").read_text(encoding="utf-8")
     assert card.count("lan-small-finre") == (0 if own_folder else 2)  # in the credits and in the recipe
 
 

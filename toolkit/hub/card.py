@@ -11,7 +11,6 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
 from ..data.named import NAMED_DATASETS
-from ..ready_models import names_ready_model
 from ..training.models import settable_fields
 from ..training.word_vocabulary import language_of
 from .credits import pretrained_parts
@@ -105,7 +104,7 @@ def as_markdown_text(text: str) -> str:
 def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str | None) -> dict[str, Any]:
     recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
     if earlier := arguments.model.model_name_or_path:
-        recipe["model_name_or_path"] = earlier if names_ready_model(earlier) else "EARLIER_CHECKPOINT"
+        recipe["model_name_or_path"] = arguments.public_names[earlier] or "EARLIER_CHECKPOINT"
     for name in (*_PRETRAINED, "teacher", "unlabelled_text", "unlabelled_file"):
         if source := arguments.given.get(name):
             # A teacher or a data set on the Hub may be a private one.

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..ready_models import names_ready_model
 from ..tokenization.dependency_trees import comes_with_data
 from ..training.presets import ENCODERS
 
@@ -18,8 +17,7 @@ _LICENCES = {
 def pretrained_parts(config: Any, arguments: "Arguments", teacher_config: Any) -> list[tuple[str, str]]:
     """Each part's role and its credit."""
     parts = []
-    # Any other checkpoint may be a private one.
-    if (earlier := arguments.model.model_name_or_path) and names_ready_model(earlier):
+    if (earlier := arguments.model.model_name_or_path) and arguments.public_names[earlier]:
         parts.append(("Earlier checkpoint", f"{earlier}, a ready model whose card credits its data and its parts"))
     if config.encoder_config is not None:
         parts.append(("Backbone", _credit(config.backbone_name)))

@@ -10,6 +10,7 @@ from transformers.hf_argparser import string_to_bool
 
 from ..data.decoding import open_text
 from ..errors import InputError
+from ..ready_models import names_ready_model
 from .arguments import Arguments, DataArguments, ModelArguments, RunArguments, TeacherArguments
 from .backbones import public_name
 from .presets import preset_flags
@@ -58,6 +59,8 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
         raise InputError(str(error)) from None
     run.do_eval = values["do_eval"] or values["do_train"]
     public_names = {x: public_name(x) for x in (model.backbone, model.char_vectors, model.word_vectors) if x}
+    if earlier := model.model_name_or_path:  # any but a ready model may be a private one
+        public_names[earlier] = earlier if names_ready_model(earlier) else None
     return Arguments(model, data, run, teaching, given, public_names)
 
 
