@@ -1,7 +1,7 @@
 """Rows as a `datasets.Dataset`."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import pyarrow as pa
@@ -27,8 +27,7 @@ BATCH_SIZE = 10_000
 
 def build_dataset(records: Iterable[dict[str, Any]], features: Features) -> Dataset:
     """Built in memory, so that no cache can serve the rows of a file that has since changed."""
-    records, schema = iter(records), features.arrow_schema
-    batches = iter(lambda: list(islice(records, BATCH_SIZE)), [])
+    schema, batches = features.arrow_schema, batched(records, BATCH_SIZE, strict=False)
     return Dataset(pa.Table.from_batches((pa.RecordBatch.from_pylist(batch, schema) for batch in batches), schema))
 
 

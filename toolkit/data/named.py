@@ -114,7 +114,7 @@ def named_files(name: str, data_dir: Source | None = None) -> dict[str, Path]:
     return files
 
 
-def load_dataset(name: str, data_dir: Source | None = None) -> "DatasetDict":
+def load_dataset(name: str, data_dir: Source | None = None) -> DatasetDict:
     """The train, validation and test splits of `finre`, `sanwen`, `semeval` or `sample`."""
     from datasets import DatasetDict
 

@@ -37,7 +37,7 @@ def as_list(value: Any, what: str) -> list[Any]:
     """A list, which a table holds as JSON in one cell."""
     try:
         parsed = json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         parsed = None
     if not isinstance(parsed, list | tuple):
         raise ValueError(f"{what} should be a list, not {brief(value)}")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from datasets import Dataset
 
 
-def split_off_validation(dataset: "Dataset", fraction: float = 0.1, seed: int = 42) -> tuple["Dataset", "Dataset"]:
+def split_off_validation(dataset: Dataset, fraction: float = 0.1, seed: int = 42) -> tuple[Dataset, Dataset]:
     """Training and validation rows, each in their first order. Texts that share a sentence stay together."""
     if not 0 < fraction < 1:
         raise InputError(f"the validation fraction must be between 0 and 1, not {fraction}")
@@ -38,18 +38,18 @@ def split_off_validation(dataset: "Dataset", fraction: float = 0.1, seed: int = 
     )
 
 
-def shared_sentences(a: "Dataset", b: "Dataset") -> int:
+def shared_sentences(a: Dataset, b: Dataset) -> int:
     """How many different sentences are in both."""
     return len(_sentences_of(a) & _sentences_of(b))
 
 
-def without_sentences_of(dataset: "Dataset", others: list["Dataset"]) -> "Dataset":
+def without_sentences_of(dataset: Dataset, others: list[Dataset]) -> Dataset:
     held_out, texts = set().union(*map(_sentences_of, others)), dataset["text"][:]
     clean = {text for text in set(texts) if held_out.isdisjoint(_sentences(text))}
     return dataset.select([index for index, text in enumerate(texts) if text in clean])
 
 
-def _sentences_of(dataset: "Dataset") -> set[str]:
+def _sentences_of(dataset: Dataset) -> set[str]:
     return {part for text in set(dataset["text"][:]) for part in _sentences(text)}
 
 

@@ -24,7 +24,7 @@ TAG_KEYS = ("ner_tags", "tags", "labels")
 ANNOTATION_TOOL_KEYS = ("spo_list", "relations", "label", "labels", "Comments")
 
 
-def load_entities(source: Source, **options: Any) -> "Dataset":
+def load_entities(source: Source, **options: Any) -> Dataset:
     """The columns text, entities and source. `options` are the fields of `ReadOptions`."""
     from .loading import to_entity_dataset
 

@@ -27,7 +27,7 @@ def write_marker(folder: Path, int8: bool) -> None:
 def check_version(folder: Path) -> None:
     try:
         is_newer = json.loads((folder / MARKER_FILE).read_bytes())["export_version"] > EXPORT_VERSION
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"{folder}: {MARKER_FILE} is damaged; export the checkpoint again") from None
     if is_newer:
         raise InputError(f"{folder}: a newer lattice-re exported this; upgrade, or export the checkpoint again")

@@ -37,7 +37,7 @@ _NOT_RECIPE = ("do_", "hub_", "push_to_hub", "overwrite_", "disable_tqdm", "use_
 _ALWAYS_IN_RECIPE = ("num_train_epochs", "learning_rate", "per_device_train_batch_size", "seed")
 
 
-def write_card(path: Path, prepared: "Prepared", task: "Task", arguments: "Arguments", metrics: dict[str, Any]) -> None:
+def write_card(path: Path, prepared: Prepared, task: Task, arguments: Arguments, metrics: dict[str, Any]) -> None:
     model, splits, teaching = prepared.model, prepared.splits, prepared.teaching
     data, config = arguments.data, model.config
     own_files = data.train_file or data.validation_file or data.test_file
@@ -101,7 +101,7 @@ def as_markdown_text(text: str) -> str:
     return re.sub(r"[^\w ,.()/-]|_|^[^\w]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", text)
 
 
-def _recipe(arguments: "Arguments", config: Any, task: "Task", dataset_name: str | None) -> dict[str, Any]:
+def _recipe(arguments: Arguments, config: Any, task: Task, dataset_name: str | None) -> dict[str, Any]:
     recipe: dict[str, Any] = {"task": task.flag, "model_type": config.model_type}
     if earlier := arguments.model.model_name_or_path:
         recipe["model_name_or_path"] = arguments.public_names[earlier] or "EARLIER_CHECKPOINT"

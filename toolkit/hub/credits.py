@@ -14,7 +14,7 @@ _LICENCES = {
 }
 
 
-def pretrained_parts(config: Any, arguments: "Arguments", teacher_config: Any) -> list[tuple[str, str]]:
+def pretrained_parts(config: Any, arguments: Arguments, teacher_config: Any) -> list[tuple[str, str]]:
     """Each part's role and its credit."""
     parts = []
     if (earlier := arguments.model.model_name_or_path) and arguments.public_names[earlier]:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import combinations, islice
+from itertools import batched, combinations
 from pathlib import Path
 from typing import Any
 
@@ -85,8 +85,8 @@ class Extractor:
 
     def facts(self, texts: Job) -> list[tuple[int, Entity, Entity, str, float]]:
         """For each relation in these sentences: the sentence's index, the head, the tail, the label and the score."""
-        facts, candidates = [], self._candidates(texts)
-        while chunk := list(islice(candidates, _PAIRS_AT_ONCE)):
+        facts = []
+        for chunk in batched(self._candidates(texts), _PAIRS_AT_ONCE, strict=False):
             results = self.classifier([{"text": texts[at], "head": head, "tail": tail} for at, head, tail in chunk])
             for (index, head, tail), result in zip(chunk, results, strict=True):
                 for label, score in (result.get("labels") or {result["label"]: result["score"]}).items():

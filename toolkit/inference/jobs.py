@@ -5,9 +5,8 @@ Scores depend in their last digits on which rows share a batch, so chunks are cu
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
 Job = list[Any]
 Work = Callable[[Job], Any]
 # Gives each job's result, in order. It may read a few jobs ahead.
@@ -17,7 +16,7 @@ Runner = Callable[[Iterable[Job]], Iterator[Any]]
 _CHUNK_CHARACTERS = 1 << 20
 
 
-def chunked(items: Iterable[Item], count: int, characters: Callable[[Item], int]) -> Iterator[list[Item]]:
+def chunked[Item](items: Iterable[Item], count: int, characters: Callable[[Item], int]) -> Iterator[list[Item]]:
     chunk, size = [], 0
     for item in items:
         chunk.append(item)
@@ -29,7 +28,9 @@ def chunked(items: Iterable[Item], count: int, characters: Callable[[Item], int]
         yield chunk
 
 
-def with_outcomes(chunks: Iterable[Item], job_of: Callable[[Item], Job], run: Runner) -> Iterator[tuple[Item, Any]]:
+def with_outcomes[Item](
+    chunks: Iterable[Item], job_of: Callable[[Item], Job], run: Runner
+) -> Iterator[tuple[Item, Any]]:
     """Each chunk with its job's result. `itertools.tee` would hold on to dozens of chunks."""
     waiting: deque[Item] = deque()
 

@@ -1,7 +1,7 @@
 """Find the names of a list in text, in place of a tagger."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,7 @@ class NameList:
             characters[match.start() : match.end()] = "X" * len(match[0])
         return "".join(characters)
 
-    def __call__(self, texts: list[str]) -> list[list[dict[str, Any]]]:
+    def __call__(self, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
         """As the tagging pipeline gives them."""
         folded = [text.translate(self.folding) for text in texts]
         width = max(map(len, texts), default=1)

@@ -111,7 +111,7 @@ def parse_overrides(model_type: str, overrides: str | None) -> dict[str, Any]:
         kind = type(defaults[name])
         try:
             parsed[name] = {"true": True, "false": False}[value.lower()] if kind is bool else kind(value)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise InputError(f"--config_overrides: {name} takes a value like {defaults[name]}, not {value!r}") from None
     if parsed.get("problem_type", _PROBLEM_TYPES[0]) not in _PROBLEM_TYPES:
         raise InputError(f"--config_overrides: problem_type takes {' or '.join(_PROBLEM_TYPES)}")

@@ -33,7 +33,7 @@ def preset_flags(preset: str, values: dict[str, Any]) -> dict[str, Any]:
     return {"char_vectors": _BY_LANGUAGE}
 
 
-def choose_encoder(arguments: "Arguments", language: str | None) -> None:
+def choose_encoder(arguments: Arguments, language: str | None) -> None:
     """Name the encoder that a preset left open."""
     settings = arguments.model
     by_word = settings.tokens == "words"

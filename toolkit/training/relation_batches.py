@@ -20,7 +20,7 @@ class Pair(NamedTuple):
     tail: Span
     tree: Tree | None = None
 
-    def reversed(self) -> "Pair":
+    def reversed(self) -> Pair:
         return Pair(self.text, self.tail, self.head, self.tree)
 
 

@@ -70,10 +70,10 @@ class RelationTask(Task):
     def best_metric(self, config: Any) -> str:
         return "official_f1" if official_metric_for(config.label2id) else "f1"
 
-    def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
+    def label_config(self, rows: Dataset, arguments: Arguments, base: Any) -> dict[str, Any]:
         return relation_label_config(rows, arguments.data.no_relation_label, base, arguments.model.tie_inverse_labels)
 
-    def training_parts(self, prepared: "Prepared", arguments: "Arguments", seed: int) -> TrainingParts:
+    def training_parts(self, prepared: Prepared, arguments: Arguments, seed: int) -> TrainingParts:
         model, gold = prepared.model, gold_labels(prepared.splits["train"])
         config, pairs = model.config, list(gold)
         negative = [labels == {config.no_relation_label} for labels in gold.values()]

@@ -86,6 +86,6 @@ def _is_whole(checkpoint: Path) -> bool:
     """Trainer writes its state last."""
     try:
         json.loads((checkpoint / "trainer_state.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return True

@@ -54,7 +54,7 @@ class TaggingTask(Task):
     def count_labels(self, rows: Dataset) -> Counter[str]:
         return Counter(entity["type"] for row in each_row(rows) for entity in row["entities"])
 
-    def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
+    def label_config(self, rows: Dataset, arguments: Arguments, base: Any) -> dict[str, Any]:
         types = sorted(self.count_labels(rows))
         if not types:
             raise InputError("the training data has no entities")
@@ -62,7 +62,7 @@ class TaggingTask(Task):
             return {"labels": list(base.id2label.values())}
         return {"labels": tags_for(types)}
 
-    def training_parts(self, prepared: "Prepared", arguments: "Arguments", seed: int) -> TrainingParts:
+    def training_parts(self, prepared: Prepared, arguments: Arguments, seed: int) -> TrainingParts:
         rows, model = prepared.splits["train"], prepared.model
         records = (piece for row in each_row(rows) for piece in training_pieces(row, model.tokenizer))
         pieces = build_dataset(records, ENTITY_FEATURES)

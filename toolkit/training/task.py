@@ -70,11 +70,11 @@ class Task(ABC):
         return rows
 
     @abstractmethod
-    def label_config(self, rows: Dataset, arguments: "Arguments", base: Any) -> dict[str, Any]:
+    def label_config(self, rows: Dataset, arguments: Arguments, base: Any) -> dict[str, Any]:
         """`labels`, and the other config fields that come from the data. `base` is a checkpoint's config, or None."""
 
     @abstractmethod
-    def training_parts(self, prepared: "Prepared", arguments: "Arguments", seed: int) -> TrainingParts:
+    def training_parts(self, prepared: Prepared, arguments: Arguments, seed: int) -> TrainingParts:
         """What to train on, and in which batches."""
 
     @abstractmethod

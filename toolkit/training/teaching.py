@@ -3,7 +3,7 @@
 import logging
 import random
 from collections.abc import Iterable, Iterator
-from itertools import combinations, islice
+from itertools import batched, combinations
 from typing import Any, NamedTuple
 
 from datasets import Dataset
@@ -61,7 +61,7 @@ def _pairs_of_known_names(texts: Iterable[str], train: Dataset, teacher: Any) ->
     tokenizer = teacher.tokenizer
     find_names = NameList(sorted(entity_names(train)), tokenizer.vocabulary.folding)
     sentences = (text[start:end] for text in texts for start, end in sentence_spans(text, tokenizer.longest_sentence))
-    while chunk := list(islice(sentences, _SENTENCES_AT_ONCE)):
+    for chunk in batched(sentences, _SENTENCES_AT_ONCE, strict=False):
         for sentence, entities in zip(chunk, find_names(chunk), strict=True):
             for first, second in combinations([(x["start"], x["end"]) for x in entities], 2):
                 yield Pair(sentence, first, second)
