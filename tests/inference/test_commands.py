@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sysconfig
+from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
@@ -23,6 +26,12 @@ def test_every_format_gets_the_same_predictions(cli, saved, file):
 def test_bad_files_get_their_line_and_leave_no_output(cli, trained, tmp_path, command, file):
     assert f"{file}:" in cli(command, trained, file, "--output", tmp_path / "out.json").error()
     assert not list(tmp_path.iterdir())
+
+
+def test_the_command_prints_nothing_but_its_results_even_at_exit(saved):
+    command = [Path(sysconfig.get_path("scripts"), "lattice-re"), "predict", saved["lan"], SAMPLE["test"]]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert (len(read_jsonl(done.stdout)), done.stderr) == (80, "")
 
 
 def test_columns_are_kept_and_a_bad_row_keeps_its_place(cli, saved, tmp_path):

@@ -1,6 +1,7 @@
 """What the commands that load a model share."""
 
 import argparse
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ def quiet_libraries() -> None:
 
 @contextmanager
 def starting_up() -> Iterator[None]:
-    """For imports and loading. What they make lasts, and searching it for garbage costs seconds, at exit too."""
+    """For imports and loading. What they make lasts, and searching it for garbage costs seconds."""
     gc.disable()
     try:
         quiet_libraries()
@@ -46,6 +47,7 @@ def starting_up() -> Iterator[None]:
     finally:
         if not gc.get_freeze_count():  # a program that calls `main` again must not lose each call's garbage
             gc.freeze()
+            atexit.register(gc.unfreeze)  # or Triton, which torch imports, prints its frozen objects as leaks
             gc.set_threshold(50_000)  # a chunk's rows are many, and make no cycles
         gc.enable()
 
