@@ -49,6 +49,13 @@ def test_a_seed_fixes_the_result(cli, quick, tmp_path, model_type):
     assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
 
 
+def test_a_loaders_workers_change_no_weight(cli, quick, trained, tmp_path):
+    for workers in ("0", "1"):
+        flags = ["--teacher", trained, "--augment", 1, "--dataloader_num_workers", workers]
+        cli("train", *DATA, *quick, *flags, "--num_train_epochs", 2, "--output_dir", tmp_path / workers)
+    assert weights(tmp_path / "0") == weights(tmp_path / "1")
+
+
 @pytest.mark.parametrize("saving", [[], ["--eval_strategy", "steps", "--eval_steps", "10"]], ids=["epoch", "steps"])
 def test_an_interrupted_run_resumes_to_the_same_weights(cli, quick, tmp_path, monkeypatch, saving):
     command = ["train", *DATA, *quick, *saving, "--num_train_epochs", 3, "--output_dir"]

@@ -1,6 +1,7 @@
 """A `Trainer` that takes its order from a sampler, and validates and keeps the average of the weights."""
 
 import logging
+import multiprocessing
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,9 @@ class LatticeTrainer(Trainer):
             use_cpu_dropout(self.model)
             if backbone := self.model.model.backbone:
                 backbone.encoder.set_attn_implementation("eager")  # the fused one's backward pass is slower there
+        if self.args.dataloader_num_workers:
+            # Each epoch has new workers, which would each spend seconds on importing torch.
+            multiprocessing.set_forkserver_preload([__name__])
         self.add_callback(self.average)
         self.remove_callback(PrinterCallback)
         if self.pop_callback(ProgressCallback):
