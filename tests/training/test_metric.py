@@ -16,7 +16,7 @@ def test_it_equals_scikit_learn_where_each_pair_has_one_label(seed):
     precision, recall, f1, _ = precision_recall_fscore_support(gold, predicted, labels=real, average="micro")
     assert [scores[x] for x in ("precision", "recall", "f1", "strict_f1")] == pytest.approx([precision, recall, f1, f1])
     assert scores["accuracy"] == pytest.approx(accuracy_score(gold, predicted))
-    table = precision_recall_fscore_support(gold, predicted, labels=real)
+    table = precision_recall_fscore_support(gold, predicted, labels=real, average=None)
     assert scores["macro_f1"] == pytest.approx(table[2].mean())
     for column, values in zip(("precision", "recall", "f1", "support"), table, strict=True):
         assert [scores["by_label"][label][column] for label in real] == pytest.approx(values)
