@@ -1,4 +1,5 @@
 import ast
+import inspect
 import sys
 from collections import Counter
 
@@ -45,3 +46,12 @@ def test_every_export_exists():
     import lattice_re
 
     assert [getattr(lattice_re, name).__name__ for name in lattice_re.__all__] == lattice_re.__all__
+
+
+def test_every_exports_signature_can_be_inspected():
+    import lattice_re
+
+    for name in ("load_dataset", "load_entities", "load_relations"):
+        assert "Dataset" in str(inspect.signature(getattr(lattice_re, name)).return_annotation)
+    for function in filter(inspect.isfunction, (getattr(lattice_re, name) for name in lattice_re.__all__)):
+        assert inspect.signature(function).parameters

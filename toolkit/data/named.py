@@ -114,7 +114,8 @@ def named_files(name: str, data_dir: Source | None = None) -> dict[str, Path]:
     return files
 
 
-def load_dataset(name: str, data_dir: Source | None = None) -> DatasetDict:
+# Quoted, or `inspect.signature` fails on a name that only type checkers import.
+def load_dataset(name: str, data_dir: Source | None = None) -> "DatasetDict":  # noqa: UP037
     """The train, validation and test splits of `finre`, `sanwen`, `semeval` or `sample`."""
     from datasets import DatasetDict
 

@@ -24,7 +24,8 @@ TAG_KEYS = ("ner_tags", "tags", "labels")
 ANNOTATION_TOOL_KEYS = ("spo_list", "relations", "label", "labels", "Comments")
 
 
-def load_entities(source: Source, **options: Any) -> Dataset:
+# Quoted, or `inspect.signature` fails on a name that only type checkers import.
+def load_entities(source: Source, **options: Any) -> "Dataset":  # noqa: UP037
     """The columns text, entities and source. `options` are the fields of `ReadOptions`."""
     from .loading import to_entity_dataset
 
