@@ -6,14 +6,14 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parent
-ROW = re.compile(r"^\| ([^|:]+)[^|]* \| ([\d.]+) \| ([\d.]*) ?\| ([\d.]+)× \|$", re.MULTILINE)
+ROW = re.compile(r"^\| ([^|:]+)[^|]* \| ([\d.]+) \| ([\d.]+) \| ([\d.]+)× \|$", re.MULTILINE)
 
 
 def main() -> None:
     rows = ROW.findall((DOCS.parent / "README.md").read_text(encoding="utf-8"))
     figure = Figure(figsize=(8, 2.9), layout="constrained")
     for column, (axes, title) in enumerate(zip(figure.subplots(1, 2), ("FinRE", "SanWen"), strict=True)):
-        for name, *scores, speed in (row for row in rows if row[1 + column]):
+        for name, *scores, speed in rows:
             point, is_baseline = (float(speed), float(scores[column])), "BERT" in name
             axes.scatter(*point, color="dimgray" if is_baseline else "tab:blue")
             if is_baseline:
