@@ -1,10 +1,6 @@
-import atexit
-import shutil
-import tempfile
 from typing import NamedTuple
 
 import pytest
-import transformers.dynamic_module_utils
 from support import KINDS, PAIRS, SAMPLE, TINY_FLAG, WORDS, random_model, read_jsonl, save_encoder, write_jsonl
 
 import lattice_re
@@ -22,13 +18,6 @@ class Outcome(NamedTuple):
         assert "Traceback" not in self.err
         [line] = [line for line in self.err.splitlines() if line.startswith("error: ")]
         return line
-
-
-def pytest_configure():
-    # Checkpoint code is copied here to be imported, and the user's own cache is no place for it.
-    cache = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, cache)
-    transformers.dynamic_module_utils.HF_MODULES_CACHE = cache
 
 
 @pytest.fixture

@@ -38,10 +38,9 @@ def hub(path):
 
 
 def test_hub_cells_stay_text_and_splits_can_be_named(serve, tmp_path):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "TRANSFORMERS_"))}
     settings = {"HF_ENDPOINT": serve(hub), "HF_HOME": str(tmp_path), "HF_HUB_DISABLE_XET": "1", "no_proxy": "127.0.0.1"}
     result = subprocess.run(
-        [sys.executable, "-c", SCRIPT], env=inherited | settings, cwd=tmp_path, capture_output=True, encoding="utf-8"
+        [sys.executable, "-c", SCRIPT], env=os.environ | settings, cwd=tmp_path, capture_output=True, encoding="utf-8"
     )
     assert result.returncode == 0, result.stderr
     rows = [json.loads(line) for line in result.stdout.splitlines()]
